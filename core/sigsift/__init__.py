@@ -1,0 +1,1 @@
+"""Sort unknown radio signals into named groups."""

@@ -1,0 +1,25 @@
+"""Errors whose message is written for the user, and is shown without a traceback."""
+
+
+class SigSiftError(Exception):
+    """Something the user can mend. The message gives the cause and what to do."""
+
+
+class ReadError(SigSiftError):
+    """A file cannot be read. Readers leave out the file's name; whoever opened it adds that."""
+
+
+class MissingSetting(ReadError):
+    """A file does not state something needed to read it, and the user must."""
+
+    def __init__(self, setting: str, why: str) -> None:
+        super().__init__(setting, why)
+        self.setting = setting
+        self.why = why
+
+    def __str__(self) -> str:
+        return f"{self.why} Give the setting '{self.setting}' (--set {self.setting}=...)."
+
+
+class Cancelled(SigSiftError):
+    """The user stopped the job."""

@@ -1,0 +1,65 @@
+"""The one neighbour graph that maps, clusterers and similarity search share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+NEIGHBOURS = 45
+_EXACT_UP_TO = 20_000
+_TREE_DIMENSIONS = 6
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Each item's nearest others, nearest first: (items, k), with k below the number of items."""
+
+    indices: np.ndarray
+    distances: np.ndarray
+
+    def affinity(self, k: int = 15) -> sparse.csr_array:
+        """Symmetric Gaussian weights on the k nearest, each item scaled by its own spacing."""
+        from scipy import sparse
+
+        indices, distances = self.indices[:, :k], self.distances[:, :k]
+        n, k = indices.shape
+        if k == 0:
+            return sparse.csr_array((n, n))
+        scale = np.maximum(distances[:, k // 2], 1e-6 * distances.max() + 1e-12).astype(np.float64)
+        weights = np.exp(-(distances**2) / (scale[:, None] * scale[indices])) + 1e-6
+        directed = sparse.csr_array((weights.ravel(), indices.flatten(), np.arange(n + 1) * k), shape=(n, n))
+        return ((directed + directed.T) / 2).tocsr()
+
+
+def neighbour_graph(vectors: np.ndarray, k: int = NEIGHBOURS, seed: int = 0) -> Graph:
+    """Exact for few items or few dimensions, and approximate otherwise."""
+    n = len(vectors)
+    k = min(k, n - 1)
+    if k == 0:
+        return Graph(np.zeros((n, 0), np.int32), np.zeros((n, 0), np.float32))
+    if vectors.shape[1] <= _TREE_DIMENSIONS:
+        from scipy.spatial import KDTree
+
+        distances, indices = KDTree(vectors).query(vectors, k + 1, workers=-1)
+    elif n <= _EXACT_UP_TO:
+        from sklearn.neighbors import NearestNeighbors
+
+        distances, indices = (
+            NearestNeighbors(n_neighbors=k + 1, algorithm="brute").fit(vectors).kneighbors(vectors)
+        )
+    else:
+        from rinnd import RINND
+
+        data = np.ascontiguousarray(vectors, np.float32)
+        indices, distances = RINND(data, n_neighbors=k + 1, random_state=seed).neighbor_graph
+    # Among duplicates an item need not be its own first neighbour, or be listed at all.
+    own = indices == np.arange(n)[:, None]
+    own[~own.any(axis=1), -1] = True
+    return Graph(
+        indices[~own].reshape(n, k).astype(np.int32), distances[~own].reshape(n, k).astype(np.float32)
+    )

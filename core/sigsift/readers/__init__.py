@@ -1,0 +1,92 @@
+"""Files to recordings. Identifying a file is separate from reading it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sigsift.errors import ReadError, SigSiftError
+from sigsift.methods import Registry
+from sigsift.readers.options import ReadOptions
+from sigsift.readers.source import Reader, Source, plain
+from sigsift.signals import Kind, Recording
+
+READERS: Registry[Reader] = Registry(
+    "format",
+    __name__,
+    # Asked in this order: formats with a signature, then those known by layout, then by name or as text.
+    {
+        "psrfits": "psrfits_fold",
+        "psrfits-search": "psrfits_search",
+        "e-callisto": "callisto",
+        "fits": "fits_image",
+        "filterbank": "filterbank",
+        "bl-hdf5": "bl_hdf5",
+        "iq-hdf5": "iq_hdf5",
+        "numpy": "numpy_arrays",
+        "picture": "picture",
+        "wav": "wav",
+        "sigmf": "sigmf",
+        "phcx": "phcx",
+        "timer": "timer",
+        "pfd": "pfd",
+        "srs": "srs",
+        "rtl-power": "rtl_power",
+        "raw-iq": "raw_iq",
+        "hdf5-table": "hdf5_table",
+        "parquet": "parquet",
+        "xlsx": "xlsx",
+        "csv": "delimited",
+    },
+)
+
+
+def identify(source: Source) -> tuple[Reader, tuple[Kind, ...]]:
+    """The file's reader, and the kinds that it can be read as."""
+    if source.size == 0:
+        raise ReadError("It is empty. Copy it again.")
+    for name in READERS.names:
+        try:
+            reader = READERS[name]
+        except (ImportError, AttributeError):  # TEMPORARY while the readers are being written
+            continue
+        if kinds := reader.kinds(source):
+            return reader, kinds
+    raise ReadError(
+        "Its format is not one that SigSift knows. If it holds raw IQ samples, give its sample type, as in "
+        "--kind iq --set datatype=cu8."
+    )
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn whatever a damaged file makes a library raise into a `ReadError`."""
+    try:
+        yield
+    except SigSiftError:
+        raise
+    except (FileNotFoundError, PermissionError) as error:
+        raise ReadError(f"It cannot be opened: {error.strerror}. Check its path and permissions.") from error
+    except Exception as error:
+        cause = str(error) or type(error).__name__
+        raise ReadError(f"It seems damaged or cut short ({cause}). Check it, or copy it again.") from error
+
+
+@contextmanager
+def opened(path: Path, kind: Kind | None = None, options: ReadOptions | None = None) -> Iterator[Recording]:
+    """The file as a recording, which can be read from while the context lasts."""
+    options = options or ReadOptions()
+    with explained(), plain(path) as source:
+        reader, kinds = identify_as(source, kind, options)
+        if kind is not None and kind not in kinds:
+            raise ReadError(f"It holds {kinds[0]} data, not {kind}. Load it into a dataset of its own.")
+        yield reader.read(source, kind or kinds[0], options)
+
+
+def identify_as(source: Source, kind: Kind | None, options: ReadOptions) -> tuple[Reader, tuple[Kind, ...]]:
+    """As `identify`, except that a file of no known format is raw IQ when the user says so."""
+    try:
+        return identify(source)
+    except ReadError:
+        if source.size and (kind == "iq" or options.datatype):
+            return READERS["raw-iq"], ("iq",)
+        raise
