@@ -1,0 +1,50 @@
+"""What the readers of folded data share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from sigsift.signals import Facts, Fold, Item, Recording
+
+
+def phasors(turns: np.ndarray, bins: int) -> np.ndarray:
+    """complex64 (*turns.shape, harmonics): what a profile's spectrum is multiplied by to move it earlier."""
+    angles = (2 * np.pi * (turns % 1)).astype(np.float32)[..., None] * np.arange(
+        bins // 2 + 1, dtype=np.float32
+    )
+    return np.cos(angles) + 1j * np.sin(angles)
+
+
+def rotate(profiles: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """float32 `profiles` (..., bins), each moved earlier by its share `turns` (...) of the bins."""
+    bins = profiles.shape[-1]
+    level = profiles.mean(axis=-1, keepdims=True)
+    moved = np.fft.irfft(np.fft.rfft(profiles - level) * phasors(turns, bins), bins)
+    return (moved + level).astype(np.float32, copy=False)
+
+
+def flag_missing(cube: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`weights` with zero for each profile that holds a value that is not finite; those are zeroed in `cube`."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        missing = ~np.isfinite(cube @ np.ones(cube.shape[-1], np.float32))
+    cube[missing] = 0
+    return np.where(missing | ~np.isfinite(weights), 0, np.abs(weights)).astype(np.float32)
+
+
+def fold_recording(
+    format: str,
+    shape: tuple[int, ...],
+    about: Fold,
+    load: Callable[[], Fold],
+    notes: Sequence[str],
+    **facts: Any,
+) -> Recording:
+    """A file that is one fold. `about` needs no data; facts that are None or empty are left out."""
+    known: Facts = facts | {"duration_s": about.duration_s, "dm": about.dm, "period_s": about.period_s}
+    if about.freq_mhz is not None:
+        known = {**known, "freq_min_mhz": float(about.freq_mhz[0]), "freq_max_mhz": float(about.freq_mhz[-1])}
+    known = {name: value for name, value in known.items() if value not in (None, "")}
+    if about.dm and shape[1] > 1 and not about.dedispersed and about.delay_turns() is None:
+        notes = [*notes, "It states no period or no frequencies, so it is shown without dedispersion."]
+    return Recording("fold", format, shape, lambda _: load(), known, [Item()], notes=notes)
