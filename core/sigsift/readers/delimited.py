@@ -112,7 +112,7 @@ def _sample(text: str, separator: str) -> list[list[str]]:
 
 
 def _regularity(rows: list[list[str]]) -> tuple[float, float]:
-    """The share of rows that have the usual number of cells (two or more), and of their cells that are values."""
+    """The share of rows of the usual width (two or more), and of their cells that are values."""
     widths = Counter(len(row) for row in reversed(rows) if len(row) > 1)
     if not widths:
         return 0.0, 0.0
@@ -137,7 +137,11 @@ def _separator(text: str, request: Request) -> str:
     best = max(scores.keys() - {" "}, key=lambda m: (sum(scores[m]), -_SEPARATORS.index(m)), default=",")
     regular, values = scores.get(best, (0, 0))
     spaced = scores.get(" ", (0, 0))
-    if spaced[0] > 0.5 and sum(spaced) > regular + values and (regular < 0.5 or spaced[1] > max(values, 0.8)):
+    if (
+        spaced[0] > 0.5
+        and sum(spaced) > regular + values
+        and (regular < 0.5 or (spaced[0] >= regular and spaced[1] > values))
+    ):
         return " "
     return _NO_SEPARATOR if best == "," and _is_one_column(samples.get(",", []), request) else best
 

@@ -16,7 +16,7 @@ from sigsift.readers.table_values import typed_columns
 from sigsift.readers.tables import CLASS_COLUMNS, Loaded, Request, column_names
 
 _TOTAL = re.compile(
-    r"((grand |sub-?)?totals?|totale|summe|gesamt|somme|итого|合计|合計)\b.{0,12}", re.IGNORECASE
+    r"((grand |sub-?)?totals?|totale|summe|gesamt|somme|итого|合计|合計)(:| \D{0,12})?", re.IGNORECASE
 )
 _SUMMARY = re.compile(r"(sum|mean|average|avg|median|count|min|max|std|stdev):?", re.IGNORECASE)
 
@@ -57,9 +57,11 @@ def _asides(cells: Cells, header: Header) -> list[int]:
     if header.names and header.names[0]:
         marked = pc.or_(marked, pc.equal(first, header.names[0]))
     width = len(header.names) or np.median(cells.lengths)
+    labelled = "".join(header.names[:1]).lower() in CLASS_COLUMNS
 
     def is_aside(row: list[str]) -> bool:
-        as_data = 0 not in header.valued and len(row) == width and any(row[1:]) and row[0][1:2].strip()
+        named = labelled or (0 not in header.valued and row[0][1:2].strip())
+        as_data = named and len(row) == width and any(row[1:])
         return row == header.names or (is_comment(row[0]) and not as_data)
 
     candidates = np.flatnonzero(marked.to_numpy(zero_copy_only=False))
@@ -99,8 +101,9 @@ def _fitted_names(body: Cells, header: Header, request: Request, notes: list[str
     for at in np.flatnonzero(body.lengths > len(names)):
         if extra := [cell for cell in body.row(at)[len(names) :] if cell]:
             raise ReadError(
-                f"Line {body.lines[at]} has {body.lengths[at]} cells for {len(names)} columns ('{extra[0][:40]}' "
-                "is left over). Put quotes around cells that hold the separator, or set 'header_row'."
+                f"Line {body.lines[at]} has {body.lengths[at]} cells for {len(names)} columns "
+                f"('{extra[0][:40]}' is left over). Put quotes around cells that hold the separator, "
+                "or set 'header_row'."
             )
     needed = max((at + 1 for at, name in enumerate(names) if name), default=len(names))
     short = np.flatnonzero(body.lengths < needed)
