@@ -60,7 +60,7 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
         "telescope": _SITES.get(headers["site"][good[0]]),
         "date": dates[good[0]].item(),
     }
-    return tabulated(*in_order(levels, freq), time_s, "digits").recording("srs", facts, notes)
+    return tabulated(*in_order(levels, freq), time_s, "digits").recording("srs", facts, notes, len(freq))
 
 
 def _dates(headers: np.ndarray) -> list[datetime | None]:

@@ -35,7 +35,10 @@ def drift(above: np.ndarray, freq: np.ndarray, time: np.ndarray) -> float | None
     from scipy import ndimage
 
     # Averaging three cells by three divides the noise by three, so this threshold is 4.5 sigma.
-    smooth = ndimage.uniform_filter(np.where(np.isfinite(above), above, 0), 3)
+    # Adding slices is several times quicker than `ndimage.uniform_filter`.
+    smooth = np.pad(np.where(np.isfinite(above), above / 9, 0), 1)
+    smooth = smooth[:-2] + smooth[1:-1] + smooth[2:]
+    smooth = smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:]
     lit = smooth > _OCCUPIED_SIGMAS / 2
     patches, count = ndimage.label(lit, np.ones((3, 3)))
     if not count:
