@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sigsift.signals import Facts, Fold, Item, Recording
+from sigsift.signals import Fold, Item, Recording
 
 
 def phasors(turns: np.ndarray, bins: int) -> np.ndarray:
@@ -41,10 +41,10 @@ def fold_recording(
     **facts: Any,
 ) -> Recording:
     """A file that is one fold. `about` needs no data; facts that are None or empty are left out."""
-    known: Facts = facts | {"duration_s": about.duration_s, "dm": about.dm, "period_s": about.period_s}
+    known = {"duration_s": about.duration_s, "dm": about.dm, "period_s": about.period_s}
     if about.freq_mhz is not None:
-        known = {**known, "freq_min_mhz": float(about.freq_mhz[0]), "freq_max_mhz": float(about.freq_mhz[-1])}
-    known = {name: value for name, value in known.items() if value not in (None, "")}
+        known |= {"freq_min_mhz": float(about.freq_mhz[0]), "freq_max_mhz": float(about.freq_mhz[-1])}
+    known = {name: value for name, value in (known | facts).items() if value not in (None, "")}
     if about.dm and shape[1] > 1 and not about.dedispersed and about.delay_turns() is None:
         notes = [*notes, "It states no period or no frequencies, so it is shown without dedispersion."]
     return Recording("fold", format, shape, lambda _: load(), known, [Item()], notes=notes)

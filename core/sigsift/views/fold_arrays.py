@@ -62,7 +62,7 @@ def collapse(fold: Fold, window: np.ndarray | None = None) -> Collapsed:
     """The fold's averages. The baseline is taken in `window`, by default the profile's `off_pulse`."""
     if fold.cube is None or fold.weights is None:
         assert fold.planes is not None
-        raw = Collapsed(np.nan_to_num(fold.planes[0]).mean(axis=0), *fold.planes)
+        raw = Collapsed(np.nan_to_num(fold.planes[1]).mean(axis=0), *fold.planes)
     else:
         raw = _average(fold.cube, fold.weights, pending_shifts(fold, fold.cube.shape[1]))
     window = off_pulse(raw.profile) if window is None else window

@@ -1,0 +1,42 @@
+"""What a pretrained vision network sees in a picture."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from sigsift.features.base import Features, FeatureSet
+from sigsift.features.hub import model_folder
+from sigsift.features.pictures import standardised, unit_square
+from sigsift.features.reduce import principal_components
+from sigsift.methods import Param
+from sigsift.progress import Context
+
+_COMPONENTS = 50
+
+
+@dataclass(frozen=True)
+class Pretrained(Features):
+    kinds = ("image", "spectrogram", "fold", "iq")
+    on_pictures = True
+
+    model: Annotated[str, Param("A Hugging Face name, or a folder with config.json and safetensors")] = (
+        "facebook/dinov2-small"
+    )
+    pixels: Annotated[int, Param("The side of the square that the network sees", 32, 1024)] = 126
+    """Nine of DINOv2's 14-pixel patches."""
+
+    def describe(self, signal: np.ndarray) -> np.ndarray:
+        return np.rint(255 * unit_square(signal, self.pixels)).astype(np.uint8)
+
+    def embed(self, described: np.ndarray, context: Context) -> np.ndarray:
+        folder = model_folder(self.model, context.progress)
+        from sigsift.features.vision_network import load
+
+        return load(folder).embed(described)
+
+    def combine(self, rows: np.ndarray, context: Context) -> FeatureSet:
+        """Radio pictures fill a small corner of a network's space, so directions are taken from their mean."""
+        vectors = standardised(rows, 1e-3 * float(np.abs(rows[0]).mean()) + 1e-12)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+        return FeatureSet(principal_components(vectors, _COMPONENTS))

@@ -1,0 +1,90 @@
+"""Running a vision network from transformers. Importing this module imports torch."""
+
+import functools
+import inspect
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from sigsift.errors import SigSiftError
+
+_BATCH_PIXELS = 32 * 128 * 128
+_IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+
+
+@dataclass(frozen=True)
+class Network:
+    model: Any
+    mean: torch.Tensor
+    spread: torch.Tensor
+    """(channels, 1, 1): how the model's input is normalised."""
+
+    @torch.inference_mode()
+    def embed(self, pictures: np.ndarray) -> np.ndarray:
+        """uint8 (items, size, size) to float32 (items, features)."""
+        step = max(1, _BATCH_PIXELS // pictures[0].size)
+        return np.concatenate([self._batch(pictures[at : at + step]) for at in range(0, len(pictures), step)])
+
+    def _batch(self, pictures: np.ndarray) -> np.ndarray:
+        values = (torch.tensor(pictures)[:, None] / 255 - self.mean) / self.spread
+        any_size = "interpolate_pos_encoding" in inspect.signature(self.model.forward).parameters
+        try:
+            seen = self.model(
+                pixel_values=values.to(self.model.device, self.model.dtype),
+                **({"interpolate_pos_encoding": True} if any_size else {}),
+            ).last_hidden_state.float()
+        except ValueError as error:
+            raise SigSiftError(
+                f"The network refuses these pictures ({error}). Try --set pixels=224."
+            ) from error
+        if seen.ndim == 4:
+            return seen.mean(dim=(2, 3)).cpu().numpy()
+        has_class_token = hasattr(getattr(self.model, "embeddings", None), "cls_token")
+        return (seen[:, 0] if has_class_token else seen.mean(dim=1)).cpu().numpy()
+
+
+@functools.lru_cache(1)
+def load(folder: Path) -> Network:
+    """The model in a folder, on the fastest device. It runs no code from the folder."""
+    from transformers import AutoModel, logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    device, dtype = _fastest()
+    try:
+        model, report = AutoModel.from_pretrained(
+            folder,
+            dtype=dtype,
+            use_safetensors=True,
+            trust_remote_code=False,
+            local_files_only=True,
+            output_loading_info=True,
+        )
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise SigSiftError(f"The model in {folder} cannot be loaded ({cause}). Choose another.") from error
+    model = getattr(model, "vision_model", model)
+    if "pixel_values" not in inspect.signature(model.forward).parameters:
+        raise SigSiftError(f"The model in {folder} is not a vision network. Choose another.")
+    if any("pooler" not in key and "num_batches" not in key for key in report["missing_keys"]):
+        raise SigSiftError(f"The model in {folder} lacks some of its weights. Download or save it again.")
+    settings = folder / "preprocessor_config.json"
+    stated = _IMAGENET | (json.loads(settings.read_bytes()) if settings.is_file() else {})
+    channels = getattr(model.config, "num_channels", 3)
+    mean, spread = (
+        torch.tensor(np.resize(stated[key], (channels, 1, 1)), dtype=torch.float32) for key in _IMAGENET
+    )
+    return Network(model.to(device).eval(), mean, spread)
+
+
+def _fastest() -> tuple[str, torch.dtype]:
+    """bfloat16 is quicker only on a CPU with instructions for it; elsewhere it is emulated."""
+    if torch.cuda.is_available():
+        return "cuda", torch.float32
+    if torch.backends.mps.is_available():
+        return "mps", torch.float32
+    return "cpu", torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
