@@ -1,0 +1,81 @@
+"""Curves for choosing a number of clusters, each with its own suggestion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigsift.clusters.embedding import spectral_embedding
+from sigsift.features.graph import neighbour_graph
+
+MOST = 15
+_SAMPLE = 2000
+_REFERENCES = 5
+
+
+@dataclass(frozen=True)
+class Curve:
+    ks: np.ndarray
+    values: np.ndarray
+    suggested: int
+    errors: np.ndarray | None = None
+
+
+def elbow(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+    """The k-means cost. The suggestion lies furthest below the chord of its logarithm."""
+    points = sample(vectors, _SAMPLE, seed)
+    ks = candidates(points, most)
+    costs = _costs(points, ks, seed)
+    logs = np.log(costs)
+    return Curve(ks, costs, int(ks[(np.linspace(logs[0], logs[-1], len(ks)) - logs).argmax()]))
+
+
+def gap_statistic(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+    """How far the log cost lies below that of uniform points in the principal box (Tibshirani et al., 2001).
+
+    The suggestion is the least k within one error of the largest gap.
+    """
+    points = sample(vectors, _SAMPLE // 2, seed)
+    ks = candidates(points, most)
+    left, singular, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    sides, rng = np.ptp(left * singular, axis=0), np.random.default_rng(seed)
+    uniform = np.log([_costs(rng.random(left.shape) * sides, ks, seed) for _ in range(_REFERENCES)])
+    gaps = uniform.mean(axis=0) - np.log(_costs(points, ks, seed))
+    errors = uniform.std(axis=0) * np.sqrt(1 + 1 / _REFERENCES)
+    return Curve(ks, gaps, int(ks[(gaps >= gaps.max() - errors[gaps.argmax()]).argmax()]), errors)
+
+
+def eigengap(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+    """The step from each eigenvalue of the graph's Laplacian to the next. The suggestion is the largest."""
+    points = sample(vectors, _SAMPLE, seed)
+    ks = candidates(points, most)
+    if len(points) < 3:
+        return Curve(ks[:1], np.zeros(1), 1)
+    affinity = neighbour_graph(points, 15).affinity(int(np.clip(np.sqrt(len(points)), 2, 15)))
+    return eigengap_of(spectral_embedding(affinity, len(ks) + 1, seed)[0])
+
+
+def eigengap_of(eigenvalues: np.ndarray) -> Curve:
+    """Steps are taken between square roots, which a line of points spaces evenly."""
+    steps = np.diff(np.sqrt(np.maximum(eigenvalues, 0)))
+    ks = np.arange(1, len(steps) + 1)
+    # No step at all means more islands than eigenvalues.
+    return Curve(ks, steps, int(ks[steps.argmax()] if steps.max() > 1e-6 else ks[-1]))
+
+
+def sample(vectors: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """At most `size` rows, as float64."""
+    if len(vectors) > size:
+        vectors = vectors[np.sort(np.random.default_rng(seed).choice(len(vectors), size, replace=False))]
+    return np.asarray(vectors, np.float64)
+
+
+def candidates(points: np.ndarray, most: int) -> np.ndarray:
+    """1, 2, ... up to `most`, the number of distinct points, and half the number of points."""
+    return np.arange(1, max(1, min(most, len(np.unique(points, axis=0)), len(points) // 2)) + 1)
+
+
+def _costs(points: np.ndarray, ks: np.ndarray, seed: int) -> np.ndarray:
+    from sklearn.cluster import KMeans
+
+    costs = np.array([KMeans(k, n_init=2, random_state=seed).fit(points).inertia_ for k in ks])
+    return np.maximum(np.minimum.accumulate(costs), 1e-9 * costs[0] + 1e-300)

@@ -1,0 +1,22 @@
+"""Lets a clusterer whose cost grows faster than the number of items serve a large set."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sigsift.clusters.base import Space
+
+SAMPLE = 20_000
+
+
+def on_sample(
+    space: Space, seed: int, label: Callable[[Space], np.ndarray], size: int = SAMPLE
+) -> np.ndarray:
+    """Label at most `size` items, and give every other item the label of the nearest of those."""
+    from sklearn.neighbors import NearestNeighbors
+
+    if len(space.vectors) <= size:
+        return label(space)
+    chosen = space.vectors[np.random.default_rng(seed).choice(len(space.vectors), size, replace=False)]
+    nearest = NearestNeighbors(n_neighbors=1).fit(chosen).kneighbors(space.vectors, return_distance=False)
+    return label(Space.of(chosen))[nearest[:, 0]]

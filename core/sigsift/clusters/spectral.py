@@ -1,0 +1,37 @@
+"""Spectral clustering (Ng, Jordan and Weiss, 2002) on the shared neighbour graph."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from sigsift.clusters.base import Clustering, Space
+from sigsift.clusters.choose_k import MOST, eigengap_of
+from sigsift.clusters.classic import Count, k_means
+from sigsift.clusters.embedding import spectral_embedding
+from sigsift.clusters.sampling import on_sample
+from sigsift.features.graph import NEIGHBOURS
+from sigsift.methods import Param
+from sigsift.progress import Context
+
+
+@dataclass(frozen=True)
+class Spectral:
+    """Clusters of any shape. Their number is chosen at the largest gap between eigenvalues."""
+
+    uses_map: ClassVar[bool] = False
+    k: Count = 0
+    neighbours: Annotated[int, Param("Neighbours that each item is linked to.", 2, NEIGHBOURS)] = 15
+
+    def cluster(self, space: Space, context: Context) -> Clustering:
+        return Clustering(on_sample(space, context.seed, lambda part: self._labels(part, context.seed)))
+
+    def _labels(self, space: Space, seed: int) -> np.ndarray:
+        n = len(space.vectors)
+        if n < 3 or not np.ptp(space.vectors, axis=0).any():
+            return k_means(space.vectors, self.k or 1, seed)
+        affinity = space.graph.affinity(min(self.neighbours, max(2, n // 5)))
+        values, vectors = spectral_embedding(affinity, self.k or min(MOST, n // 2) + 1, seed)
+        k = self.k or max(2, eigengap_of(values).suggested)
+        rows = vectors[:, :k] / np.maximum(np.linalg.norm(vectors[:, :k], axis=1, keepdims=True), 1e-12)
+        return k_means(rows.round(5), k, seed)

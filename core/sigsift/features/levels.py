@@ -1,0 +1,84 @@
+"""Robust levels of small maps and curves, in which NaN marks a missing value."""
+
+import numpy as np
+
+_MAD_TO_SIGMA = 1.4826
+_OUTLIER_SIGMAS = 5.0
+_WIDE_LINE = np.log(2.5)
+"""A bump in log variance too high for bandpass ripple, which is tens of percent."""
+_LOUD_BAND = np.log(16)
+"""A part of the band with four times the median noise is no bandpass either."""
+
+
+def ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, 1 from `high`, and smooth between."""
+    part = min(1.0, max(0.0, (float(value) - low) / (high - low)))
+    return part * part * (3 - 2 * part)
+
+
+def quantile(values: np.ndarray, share: float = 0.5) -> np.ndarray:
+    """Along the first axis of a map, leaving out NaNs; ten times quicker than `np.nanquantile`."""
+    ordered = np.sort(values, axis=0)
+    place = share * np.maximum(np.isfinite(values).sum(axis=0) - 1, 0)
+    columns = np.arange(values.shape[1])
+    return (ordered[place.astype(int), columns] + ordered[np.ceil(place).astype(int), columns]) / 2
+
+
+def middle(values: np.ndarray) -> float:
+    """The upper median of all values; 0 for none."""
+    return float(np.partition(values, values.size // 2, axis=None)[values.size // 2]) if values.size else 0.0
+
+
+def spread(deviations: np.ndarray) -> float:
+    """The standard deviation about zero, unmoved by outliers."""
+    return _MAD_TO_SIGMA * middle(np.abs(deviations))
+
+
+def running_median(curve: np.ndarray, width: int) -> np.ndarray:
+    """Keeps steps and slopes, and drops runs shorter than half of `width`."""
+    half = width // 2
+    window = np.clip(np.arange(len(curve))[:, None] + np.arange(-half, half + 1), 0, len(curve) - 1)
+    return np.sort(curve[window], axis=1)[:, half]
+
+
+def peaks(curve: np.ndarray, error: float, floor: float) -> np.ndarray:
+    """How far narrow peaks rise above a smooth curve; 0 where `error`, its roughness or `floor` explains it."""
+    if len(curve) < 4:
+        return np.zeros_like(curve)
+    smooth = running_median(curve, 7)
+    slope = 2 * spread(np.diff(smooth))
+    for end, inward in ((0, 1), (-1, -1)):
+        for step in (1, 0):
+            cap = smooth[end + 2 * inward] + (2 - step) * slope
+            smooth[end + step * inward] = min(smooth[end + step * inward], cap)
+    # Second differences of independent values have 1 + 4 + 1 times their variance.
+    roughness = spread(np.diff(curve, 2)) / np.sqrt(6)
+    limit = _OUTLIER_SIGMAS * max(error, 1.2 * roughness) + floor
+    # A shoulder of the bandpass also tops its running median, but not the values on both sides of it.
+    plain = np.flatnonzero(curve - smooth <= limit / 2)
+    after = np.searchsorted(plain, np.arange(len(curve)))
+    sides = np.maximum(
+        curve[plain[np.maximum(after - 1, 0)]], curve[plain[np.minimum(after, len(plain) - 1)]]
+    )
+    return np.where((curve - smooth > limit) & (curve - sides > limit / 2), curve - smooth, 0)
+
+
+def log_variance_error(bins: int) -> float:
+    """The standard deviation of the logarithm of a variance measured on `bins` Gaussian values."""
+    return float(np.sqrt(2 / max(bins - 4, 1)))
+
+
+def bandpass(log_variance: np.ndarray, baseline: np.ndarray, bins: int) -> np.ndarray:
+    """Each channel's log variance without interference, from (subints, channels) with no channel all NaN."""
+    subints, channels = log_variance.shape
+    error = log_variance_error(bins)
+    level = np.minimum(quantile(log_variance), quantile(log_variance, 0.15) + 2 * error)
+    error *= 1.25 / np.sqrt(subints)
+    lines = peaks(level, error, 0.15)
+    if (baseline > 0).all():
+        # Noise is proportional to the baseline, so their ratio is free of the bandpass and shows fainter lines.
+        lines = np.maximum(lines, peaks(level - 2 * np.log(baseline), error, 0.15))
+    level = level - lines
+    wide = running_median(level, max(9, channels // 3))
+    level = np.where(level - wide > _WIDE_LINE, wide, level)
+    return np.where(level - middle(level) > _LOUD_BAND, middle(level), level)

@@ -1,0 +1,160 @@
+"""Sorts a residual's excess power by its extent: along time, along the band, both, or neither.
+
+Energies are mean squares over the whole cube, in units of the noise variance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigsift.features.levels import log_variance_error, middle, peaks, quantile, ramp, spread
+from sigsift.features.residual import mean_square
+
+_LINE_OCCUPANCY = 0.4
+"""An event that fills this much of a subint or a channel is a line; a smaller one is a spot."""
+_OFFSET_WEIGHT = 0.1
+"""A raised baseline is invisible in the usual pictures, so it counts for less than a ripple."""
+
+
+@dataclass(frozen=True)
+class Shapes:
+    narrowband: float
+    impulsive: float
+    spots: float
+    drowned: float
+    """0 to 1: that a large area is far above the noise."""
+    spiky: float
+    """0 to 1: that the excess lies in few phase bins."""
+    coherent: float
+    """The share of the impulsive energy that has the same shape in every channel."""
+
+
+def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | None) -> Shapes:
+    """`values` (subints, channels, bins) are a residual, and `offsets` its `baseline_offsets`.
+
+    `aligned` is the same with the file's dedispersion undone, if it had any.
+    """
+    subints, channels, bins = values.shape
+    power = mean_square(values)
+    scale = 1 / np.sqrt(np.maximum(power, 1))
+    excess = np.where(power > 0, power - 1, 0) + _OFFSET_WEIGHT * offsets**2
+    # Linear near the noise, and an amplitude above it, so that one loud cell does not rule its line.
+    level = excess / np.sqrt(1 + np.abs(excess)) + np.minimum(offsets, 3)
+    error = log_variance_error(bins)
+    shared = _coherent_lines(values, scale)
+    if aligned is not None:
+        shared = np.maximum(shared, _coherent_lines(aligned, scale))
+    rows = np.maximum(shared, _noisy_lines(level, excess, error)) * (subints > 1)
+    columns = np.maximum(
+        _coherent_lines(values.transpose(1, 0, 2), scale.T), _noisy_lines(level.T, excess.T, error)
+    ) * (channels > 1)
+    # Where lines cross, the brighter one owns the cell.
+    rows *= (rows > 0) & (rows > _borrowed(excess, columns > rows.max()))
+    columns *= (columns > 0) & (columns > _borrowed(excess.T, rows > columns.max()))
+    free = np.outer(rows == 0, columns == 0)
+    top = np.maximum(values.max(axis=2), -values.min(axis=2))
+    spots = _spots(values, top, excess, offsets, free)
+    loud = power > 1 + 4 * error
+    width = (bins * (power - 1) / np.maximum(top, 1) ** 2)[loud]
+    marked = (top > 5.5) & ~loud
+    spiky = (marked.sum() + np.sum(width < 0.085 * bins)) / max(marked.sum() + loud.sum(), 1)
+    return Shapes(
+        float(columns.mean()),
+        float(rows.mean()),
+        spots,
+        _drowned(values, power, offsets, shared),
+        float(spiky),
+        min(1.0, float(shared.sum() / max(rows.sum(), 1e-9))),
+    )
+
+
+def baseline_offsets(baseline: np.ndarray, pulse: np.ndarray, noise: np.ndarray, bins: int) -> np.ndarray:
+    """(subints, channels): how far each baseline is raised, beyond bandpass and drift, in noise units."""
+    subints, channels = baseline.shape
+    error = 2 / np.sqrt(bins)
+    floor = 0.3 + 0.5 * np.abs(pulse / noise)
+    spectrum = quantile(baseline)
+    changes = np.nan_to_num((baseline - spectrum) / noise)
+    series = quantile(changes.T)
+    cells = changes - series[:, None]
+    cells *= cells > 6 * max(spread(cells), error) + floor + 0.5 * np.abs(series)[:, None]
+    unit = middle(noise)
+    lines = peaks(spectrum / unit, error / np.sqrt(subints), 0.0) * unit / noise
+    lines *= lines > floor.mean(axis=0) + 0.03 * np.abs(spectrum) / noise
+    bursts = peaks(series, error / np.sqrt(channels), 0.0)
+    bursts *= bursts > floor.mean(axis=1) + 0.03 * abs(middle(spectrum / noise))
+    return (cells + lines + bursts[:, None]) * np.isfinite(baseline)
+
+
+def _coherent_lines(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """For each index of the first axis, the energy of a profile that most of the second axis shares."""
+    _, across, bins = values.shape
+    sums = (scale[:, None] @ values)[:, 0] / np.float32(np.sqrt(across))
+    power = mean_square(sums)
+    sigmas = np.maximum((np.cbrt(power) - 1) * np.sqrt(4.5 * bins), np.abs(sums).max(axis=1) - 0.6)
+    energy = np.zeros(len(values))
+    found = np.flatnonzero(sigmas > 5)
+    if len(found):
+        shapes = sums[found] * (np.abs(sums[found]) > np.where(power[found] > 2, 0, 2)[:, None])
+        shapes /= np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-9)
+        heights = (values[found] @ shapes[..., None])[..., 0]
+        mean = np.maximum(heights.mean(axis=1), 0)
+        broad = mean**2 > _LINE_OCCUPANCY * (mean**2 + np.maximum(heights.var(axis=1) - 1, 0))
+        # One bright spot does not hide a line that runs through it.
+        typical = np.maximum(quantile(heights.T), 0)
+        through = np.where(typical * np.sqrt(across) > 8, typical**2, 0)
+        energy[found] = np.where(broad, np.maximum(mean_square(heights) - 1, mean**2), through) / bins
+    return energy
+
+
+def _noisy_lines(level: np.ndarray, excess: np.ndarray, error: float) -> np.ndarray:
+    """For each row, its energy if its power is raised along much of its length."""
+    across = level.shape[1]
+    level = level - np.maximum(quantile(level, 0.3), 0)
+    mean = level.mean(axis=1)
+    usual = min(middle(mean), error)
+    scatter = max(error / np.sqrt(across), min(spread(np.diff(mean)) / np.sqrt(2), 0.15))
+    broad = mean**2 > _LINE_OCCUPANCY * (mean**2 + np.maximum(level.var(axis=1) - error**2, 0))
+    raised = mean - usual > 5 * scatter + 0.15
+    typical = quantile(excess.T)
+    through = np.where(quantile(level.T) > 7 * scatter + 0.3, typical, 0)
+    return np.maximum(np.where(broad, excess.mean(axis=1), through), 0) * raised
+
+
+def _borrowed(excess: np.ndarray, crossing: np.ndarray) -> np.ndarray:
+    """The energy that each row owes to brighter columns, where they are few."""
+    return 1.2 * (excess @ crossing) / len(crossing) * (crossing.mean() > _LINE_OCCUPANCY / 2)
+
+
+def _spots(
+    values: np.ndarray, top: np.ndarray, excess: np.ndarray, offsets: np.ndarray, free: np.ndarray
+) -> float:
+    """The energy of cells outside all lines that are noisy, raised, or hold a narrow or a broad peak."""
+    bins = values.shape[2]
+    limit = np.sqrt(2 * np.log(values.size)) + 1.1
+    found = (top > limit) | (offsets > 0) | ((np.cbrt(1 + excess) - 1) * np.sqrt(4.5 * bins) > limit)
+    distance = (np.arange(bins)[:, None] - np.arange(0, bins, 3) + bins // 2) % bins - bins // 2
+    kernel = np.exp(-0.5 * (distance / 2.0) ** 2).astype(np.float32)
+    smooth = (values.reshape(-1, bins) @ (kernel / np.linalg.norm(kernel[:, 0]))).reshape(*top.shape, -1)
+    found[np.nonzero(smooth > limit)[:2]] = True
+    smooth *= free[..., None]
+    found[:, 1:-1][np.nonzero(smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:] > limit * np.sqrt(3))[:2]] = (
+        True
+    )
+    return float(np.maximum(excess, limit**2 / bins)[found & free].sum()) / top.size
+
+
+def _drowned(values: np.ndarray, power: np.ndarray, offsets: np.ndarray, shared: np.ndarray) -> float:
+    from scipy import ndimage
+
+    # Interference in every profile is taken for the noise, except that channels share it.
+    everywhere = ramp(middle(shared), 0.45, 0.7)
+    loud = power + offsets**2 > 4
+    if loud.mean() < 0.03:
+        return everywhere
+    share = np.zeros(power.shape)
+    share[loud] = (np.abs(values[loud] + offsets[loud, None]) > 2.5).mean(axis=1)
+    block = [min(size, max(least, size // 10)) for size, least in zip(power.shape, (3, 5), strict=True)]
+    solid = ndimage.grey_opening(share, size=block, mode="constant")
+    area = float((solid * (solid > 0.25)).mean())
+    return max(everywhere, ramp(area, 0.02, 0.04), ramp(share.mean(), 0.16, 0.24))
