@@ -13,6 +13,7 @@ import numpy as np
 
 from sigsift.features.base import Features, FeatureSet
 from sigsift.features.reduce import principal_components
+from sigsift.features.whitening import whiten_neighbours
 from sigsift.methods import Param
 from sigsift.progress import Context
 from sigsift.signals import IQ
@@ -26,7 +27,7 @@ _RANGE = 0.003
 """Skirts this far (25 dB) below the spectrum's peak go with the noise, so that the SNR matters less."""
 _RHYTHM_DELAYS = (0.08, 0.2)
 """Over the rms bandwidth: about a quarter and a half of a symbol."""
-_RHYTHM_WEIGHT = 0.35
+_RHYTHM_WEIGHT = 0.45
 _SKETCH = 384
 """A random projection to this length keeps distances to about 4%, and descriptions small."""
 _COMPONENTS = 32
@@ -70,9 +71,8 @@ class EmitterDescriptors(Features):
         carriers = rows[:, -3:-1].sum(axis=1, dtype=np.float64) / np.median(rows[:, -1])
         angles = np.outer(carriers / self.carrier_scale, _CARRIER_RATES)
         code = np.hstack([np.cos(angles), np.sin(angles)]) * self.carrier_weight / np.sqrt(angles.shape[1])
-        return FeatureSet(
-            principal_components(np.hstack([rows[:, :-3], code], dtype=np.float32), _COMPONENTS)
-        )
+        vectors = np.hstack([rows[:, :-3], code], dtype=np.float32)
+        return FeatureSet(whiten_neighbours(principal_components(vectors, _COMPONENTS)))
 
     def describing_values(self) -> Mapping[str, Any]:
         return {}

@@ -78,7 +78,7 @@ def _beside(file: Any, name: str, count: int) -> Any:
 
 
 def _classes(array: Any) -> Any:
-    """Each frame's class as text: the column of a one-hot row, or the value itself. None without the array."""
+    """Each frame's class as text: the column of a one-hot row, or the value itself."""
     if array is None:
         return None
     if array.ndim == 2 and array.shape[1] > 1:

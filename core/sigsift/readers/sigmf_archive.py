@@ -75,4 +75,6 @@ def members(source: Source) -> dict[PurePosixPath, Member]:
                 raise ReadError("It holds sparse files. Unpack it yourself and open the result.")
             if entry.isfile():
                 found[PurePosixPath(entry.name.lower())] = Member(path, entry.offset_data, entry.size)
+        if tar.offset + tarfile.BLOCKSIZE > Path(path).stat().st_size:
+            raise ReadError("The archive has no end mark, so it is cut short. Copy it again.")
     return found

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sigsift.views.spectra import finite, taper
+from sigsift.views.spectra import LARGEST, finite, taper
 
 Read = Callable[[int, int], np.ndarray]
 """The samples from one number up to another."""
@@ -31,6 +31,8 @@ _BOXES = ((1, 1), (2, 2), (8, 1), (1, 8))
 """Shapes that are tested, in cells of two rows by two columns: any burst, a faint tone, a click."""
 _GROWTH = 1e-3
 """The chance that noise continues a detection into a neighbouring cell."""
+_TAIL = 0.2
+"""Frames at a patch's ends with less than this share of its usual power are noise that clings to it."""
 _RANGE, _CLIPPED_RANGE = 10**-2.5, 10**-0.7
 """Cells this far below their frame's strongest are leakage, or harmonics when the receiver clips."""
 
@@ -62,12 +64,17 @@ class Detector:
         samples = np.concatenate(
             [self.read(at, at + size) for at in (start + np.sort(groups) * size).tolist()]
         )
-        means = self._plane(samples).reshape(count, _GROUP, -1).mean(axis=1)
+        plane = self._plane(samples).reshape(count, _GROUP, -1)
         # Where a recorder wrote zeros there is no noise to measure, unless that is all there is between bursts.
-        live = means.any(axis=1)
-        floor = np.quantile(means[live] if live.mean() > 0.7 else means, _QUIET, axis=0)
-        floor = floor / _threshold(_GROUP, 1, 1 - _QUIET, self.frame) * (1 + 1.5 / np.sqrt(count))
-        return np.maximum(floor, max(float(means.max()) * 1e-7, 1e-30)).astype(np.float32)
+        live = plane.any(axis=(1, 2))
+        plane = plane[live] if live.mean() > 0.7 else plane
+        steady = np.quantile(plane.mean(axis=1), _QUIET, axis=0) / _threshold(
+            _GROUP, 1, 1 - _QUIET, self.frame
+        )
+        # Single frames give a rougher figure, but one that sees into a busy channel's short pauses.
+        brief = np.quantile(plane, _QUIET, axis=(0, 1)) / _threshold(1, 1, 1 - _QUIET, self.frame)
+        floor = np.minimum(steady, 2 * brief) * (1 + 1.5 / np.sqrt(count))
+        return np.maximum(floor, max(float(plane.max()) * 1e-7, 1e-30)).astype(np.float32)
 
     def pieces(self, start: int, stop: int, floor: np.ndarray) -> list[Piece]:
         blocks = range(start, stop, BLOCK)
@@ -75,23 +82,32 @@ class Detector:
             found = pool.map(lambda at: self._search(at, min(at + BLOCK, stop), floor), blocks)
             return [piece for block in found for piece in block]
 
+    def _frames(self, samples: np.ndarray) -> np.ndarray:
+        return samples[: len(samples) // self.frame * self.frame].reshape(-1, self.frame)
+
     def _plane(self, samples: np.ndarray) -> np.ndarray:
         """float32 (frames, columns) of power, from -0.5 cycles per sample upwards."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            plane = self._transformed(self._frames(samples))
+            if not plane.max(initial=0) < LARGEST**2:
+                plane = self._transformed(self._frames(finite(samples)))
+        if not np.iscomplexobj(samples):
+            plane[:, : self.frame // 4] = 0
+        return plane
+
+    def _transformed(self, frames: np.ndarray) -> np.ndarray:
         from scipy import fft
 
-        frames = samples[: len(samples) // self.frame * self.frame].reshape(-1, self.frame)
         # Alternating signs move zero frequency to the middle.
         window = taper(self.frame, _FLAT) * np.resize(np.float32([0.5**0.5, -(0.5**0.5)]), self.frame)
         window = window.astype(np.complex64)
         plane = np.empty((len(frames), self.frame // 2), np.float32)
         rows = max(_CACHED // self.frame, 1)
         for at in range(0, len(frames), rows):
-            parts = fft.fft(finite(frames[at : at + rows]) * window, overwrite_x=True).view(np.float32)
+            parts = fft.fft(frames[at : at + rows] * window, overwrite_x=True).view(np.float32)
             parts = np.square(parts, out=parts).ravel().view(np.complex64)
             pairs = parts[0::2] + parts[1::2]
             np.add(pairs.real, pairs.imag, out=plane[at : at + rows].ravel())
-        if not np.iscomplexobj(samples):
-            plane[:, : self.frame // 4] = 0
         return plane
 
     def _search(self, start: int, stop: int, floor: np.ndarray) -> list[Piece]:
@@ -111,7 +127,7 @@ class Detector:
             return []
         plane, seeds = plane[rows], seeds[rows // 2].repeat(2, axis=1)
         excess = (plane - 1) * floor
-        mask = self._grown(plane) & (excess > self._leakage(excess, samples)[:, None])
+        mask = self._grown(plane) & (excess > self._leakage(excess, self._frames(samples)[rows])[:, None])
         labels = ndimage.label(mask, np.ones((3, 3)))[0]
         boxes = ndimage.find_objects(labels)
         pieces = []
@@ -120,7 +136,8 @@ class Detector:
             own = labels[box] == label
             if plane[box][own].mean() > _threshold(min(int(own.sum()), 256), 1, self.false_alarm, self.frame):
                 power = excess[box] * own
-                strong = np.flatnonzero(power.max(axis=1) >= _RANGE * power.max())
+                level = power.sum(axis=1)
+                strong = np.flatnonzero(level >= max(_RANGE * level.max(), _TAIL * np.median(level)))
                 first, last = start + self.frame * rows[times.start + strong[[0, -1]]]
                 spectrum = power[strong[0] : strong[-1] + 1].mean(axis=0)
                 low, high = _occupied(spectrum, columns.start, self.frame)
@@ -148,20 +165,15 @@ class Detector:
         near = _box_sums(np.pad(passed, 1), 2, 2)
         return near & (plane > _threshold(1, 1, 0.05, self.frame))
 
-    def _leakage(self, excess: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    def _leakage(self, excess: np.ndarray, frames: np.ndarray) -> np.ndarray:
         """For each frame, the power below which a cell may come from a stronger one in or next to it."""
         from scipy import ndimage
 
         loud = excess.mean(axis=1) > 0.3
-        clips = loud.any() and 0.99 < np.abs(finite(samples).view(np.float32)).max() <= 1
-        clips = (
-            clips
-            and np.mean(np.abs(samples.view(np.float32)) > 0.99)
-            > 0.1 * loud.sum() * self.frame / samples.size
-        )
-        return ndimage.maximum_filter1d(
-            excess.max(axis=1) * np.where(loud & clips, _CLIPPED_RANGE, _RANGE), 3
-        )
+        sizes = np.abs(finite(frames[loud]).view(np.float32))
+        clips = sizes.size > 0 and sizes.max() <= 1 and np.mean(sizes > 0.99) > 0.1
+        share = np.where(loud & clips, _CLIPPED_RANGE, _RANGE)
+        return ndimage.maximum_filter1d(excess.max(axis=1) * share, 3)
 
 
 def _gain(plane: np.ndarray, frame: int) -> float:

@@ -47,8 +47,10 @@ class IQViewer(Viewer):
     def cut(self, recording: Recording) -> Iterator[tuple[Item, Burst]]:
         for item in self._items(recording):
             burst = self.load(recording, item.span)
-            timing = {} if burst.start_s is None else {"time_s": burst.start_s}
-            yield replace(item, facts={**timing, **item.facts}), burst
+            facts = {} if burst.start_s is None else {"time_s": burst.start_s}
+            # An item's centre frequency is measured; what the file states is the receiver's.
+            facts |= {name.replace("centre_freq", "tuned_freq"): value for name, value in item.facts.items()}
+            yield replace(item, facts=facts), burst
 
     def load(self, recording: Recording, span: Span) -> Burst:
         """The span's band. Of a very long span, only the first `LONGEST` samples."""

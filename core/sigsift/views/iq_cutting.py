@@ -52,7 +52,7 @@ def survey(recording: Recording, segment: Span, frame: int, false_alarm: float, 
         for low, high, is_line in _steady_bands(floor, frame):
             (lines if is_line else continuous).append(Span(start, stop, segment.part, low, high))
     bursts = []
-    for piece in Joiner(read, frame, gap).join(pieces, segment.start, segment.stop):
+    for piece in Joiner(read, segment.start, segment.stop, frame, gap).join(pieces):
         span = Span(piece.start, piece.stop, segment.part, piece.low, piece.high)
         lasts = span.stop - span.start > min(LONGEST, max(0.9 * length, 4 * SHORTEST_WINDOW))
         if not lasts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,11 @@ _PLAIN = 0.72
 """A plain carrier's coherence is near 1, and the best phase code's (Barker 5) is 0.6."""
 
 
+class _Tone(NamedTuple):
+    frequency: float
+    power: float
+
+
 @dataclass
 class _Group:
     whole: Piece
@@ -34,16 +40,19 @@ class _Group:
 @dataclass(frozen=True)
 class Joiner:
     read: Read
+    start: int
+    stop: int
+    """The segment's ends, beyond which nothing is read."""
     frame: int
     gap: int | None = None
     """Samples of silence that a transmission may hold. None: judged from its pulses."""
 
-    def join(self, pieces: list[Piece], start: int, stop: int) -> list[Piece]:
+    def join(self, pieces: list[Piece]) -> list[Piece]:
         """The transmissions, in order, with their ends placed to a few samples."""
         bursts = self._sweep(pieces, self._continues)
-        bursts = self._sweep(bursts, self._alternates)
-        bursts = self._sweep(bursts, self._keyed)
-        return sorted(self._trimmed(burst, start, stop) for burst in self._without_spurs(bursts))
+        bursts = self._sweep(list(self._without_spurs(bursts)), self._alternates)
+        bursts = self._sweep(list(self._without_spurs(bursts)), self._keyed)
+        return sorted(self._trimmed(burst) for burst in self._without_spurs(bursts))
 
     def _sweep(self, pieces: list[Piece], belongs: Callable[[_Group, Piece], bool]) -> list[Piece]:
         """Merge each piece with every earlier group that it `belongs` to."""
@@ -88,27 +97,33 @@ class Joiner:
         last = group.pieces[-1]
         if self.gap is not None:
             return _band_gap(group.whole, piece) <= 0
-        if _band_gap(last, piece) >= 0 or not 1 / _ALIKE < last.power / piece.power < _ALIKE:
+        if _band_gap(last, piece) >= 0 or not (one := self._tone(last)) or not (other := self._tone(piece)):
             return False
-        tones = self._tone(last), self._tone(piece)
-        return tones[0] is not None and tones[1] is not None and abs(tones[0] - tones[1]) < 2 / self.frame
+        alike = 1 / _ALIKE < one.power / other.power < _ALIKE
+        return alike and abs(one.frequency - other.frequency) < 2 / self.frame
 
-    def _tone(self, piece: Piece) -> float | None:
-        """The frequency of the piece's longest pulse, if that is a plain carrier."""
+    def _tone(self, piece: Piece) -> _Tone | None:
+        """The piece's longest pulse, if that is a plain carrier."""
         from scipy import fft
 
-        samples = self._band(finite(self.read(piece.start, min(piece.stop, piece.start + _LOOK))), piece)
+        start = max(piece.start - self.frame // 2, self.start)
+        stop = min(piece.stop + self.frame // 2, start + _LOOK, self.stop)
+        samples = self._band(finite(self.read(start, stop)), piece)
         envelope = smooth(np.abs(samples), self.frame // 4)
         edges = np.flatnonzero(np.diff(envelope > envelope.max() * 0.4, prepend=False, append=False))
         if not len(edges):
             return None
-        start, stop = edges.reshape(-1, 2)[np.diff(edges)[::2].argmax()]
+        start, stop, lengths = edges[0], edges[-1], np.diff(edges)[::2]
+        # The dips at a phase code's steps are brief. Real gaps may each restart the carrier's phase.
+        if lengths.sum() < 0.75 * (stop - start):
+            start, stop = edges.reshape(-1, 2)[lengths.argmax()]
         spectrum = np.abs(fft.fft(samples[start:stop], fft.next_fast_len(3 * int(stop - start))))
         plain = spectrum.max() > _PLAIN * np.abs(samples[start:stop]).sum()
-        return float(fft.fftfreq(len(spectrum))[spectrum.argmax()]) if plain else None
+        frequency = float(fft.fftfreq(len(spectrum))[spectrum.argmax()])
+        return _Tone(frequency, float(envelope.max()) ** 2) if plain else None
 
     def _without_spurs(self, bursts: list[Piece]) -> Iterator[Piece]:
-        """Leaves out brief clicks during a far stronger burst, and its faint images that start and stop with it."""
+        """Leaves out whatever lies within the time of a far stronger burst."""
         ordered, slack = sorted(bursts), self.frame
         during: list[Piece] = []
         seen = 0
@@ -118,22 +133,27 @@ class Joiner:
                 seen += 1
             during = [other for other in during if other.stop + slack >= burst.start]
             hosts = [other for other in during if burst.stop <= other.stop + slack]
-            ratio = 10 if burst.stop - burst.start <= 3 * slack else 100
-            if not any(host.power > ratio * burst.power for host in hosts):
+            if not any(host.power > self._spur_ratio(host, burst) * burst.power for host in hosts):
                 yield burst
 
-    def _trimmed(self, burst: Piece, first: int, last: int) -> Piece:
+    def _spur_ratio(self, host: Piece, burst: Piece) -> float:
+        """Clicks and sidelobes may come within 10 dB of their source, and images within 20 dB."""
+        is_click = burst.stop - burst.start <= 3 * self.frame
+        return 10 if is_click or _band_gap(host, burst) < host.high - host.low else 100
+
+    def _trimmed(self, burst: Piece) -> Piece:
         """Each end moved to where the power in the band steps, then widened a little, as is the band."""
         spare, reach = 1 / self.frame, 2 * self.frame
         ends = []
         for end, sign in ((burst.start, 1), (burst.stop, -1)):
             inward = min(reach, burst.stop - burst.start)
             start, stop = (end - reach, end + inward) if sign > 0 else (end - inward, end + reach)
-            start, stop = max(start, first), min(stop, last)
+            start, stop = max(start, self.start), min(stop, self.stop)
             power = power_of(self._band(finite(self.read(start, stop)), burst, 4))[::sign]
             levels = smooth(power, self.frame // 2, "reflect")
-            before = int(np.argmin(np.cumsum(power - (0.7 * levels.min() + 0.35 * levels.max()))))
-            before = max(before - 4, 0)
+            risen = int(np.argmax(levels >= 0.5 * (levels.min() + levels.max()))) + self.frame // 4
+            balance = np.cumsum(power[:risen] - (0.7 * levels.min() + 0.35 * levels.max()))
+            before = max(int(np.argmin(balance)) - 4, len(power) - inward - self.frame, 0)
             ends.append(start + before if sign > 0 else stop - before)
         start, stop = ends if ends[1] - ends[0] >= 8 else (burst.start, burst.stop)
         return Piece(start, stop, max(burst.low - spare, -0.5), min(burst.high + spare, 0.5), burst.power)

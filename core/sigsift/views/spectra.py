@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-_LARGEST = 1e12
+LARGEST = 1e12
 """Above this a float32 sample's power, summed over a transform, may overflow."""
 
 
@@ -12,9 +12,9 @@ def finite(samples: np.ndarray) -> np.ndarray:
     """`samples` with zero in place of NaNs, infinities and values too large to square."""
     values = np.ascontiguousarray(samples).view(np.float32)
     with np.errstate(invalid="ignore"):
-        if not values.size or (values.max() < _LARGEST and values.min() > -_LARGEST):
+        if not values.size or (values.max() < LARGEST and values.min() > -LARGEST):
             return samples
-        return np.where(np.abs(values) < _LARGEST, values, 0).view(samples.dtype)
+        return np.where(np.abs(values) < LARGEST, values, 0).view(samples.dtype)
 
 
 def power_of(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,81 @@
+"""A whole `sigsift run` on a long IQ recording, beside reading and transforming it with sigmf and SciPy.
+
+python -m tests.benchmarks.bench_iq_loading [--gb 4] [--folder DIR]
+
+Needs the `sigmf` package. The alternative works in blocks, skips the checksum and keeps no result.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from sigsift.simulate.emitters import EMITTERS, SAMPLE_RATE_HZ, noise
+
+BLOCK = 1 << 20
+ALTERNATIVE = """
+import sys, sigmf
+from scipy import signal
+recording = sigmf.fromfile(sys.argv[1], skip_checksum=True)
+for at in range(0, recording.sample_count, 1 << 22):
+    samples = recording.read_samples(at, min(1 << 22, recording.sample_count - at))
+    signal.spectrogram(samples, return_onesided=False, detrend=False)
+"""
+
+
+def write_recording(folder, size):
+    """Simulated cf32 samples, with a pulse at 3 dB in every million."""
+    rng = np.random.default_rng(0)
+    floor = noise((8 * BLOCK,), 3, rng)
+    with (folder / "long.sigmf-data").open("wb") as file:
+        for index in range(max(round(size / 8 / BLOCK), 1)):
+            block = floor[rng.integers(7 * BLOCK) :][:BLOCK].copy()
+            pulse = EMITTERS[index % len(EMITTERS)].pulse(rng)
+            block[rng.integers(BLOCK - len(pulse)) :][: len(pulse)] += pulse
+            block.tofile(file)
+    head = {"core:datatype": "cf32_le", "core:sample_rate": SAMPLE_RATE_HZ, "core:version": "1.2.5"}
+    meta = {"global": head, "captures": [{"core:sample_start": 0}], "annotations": []}
+    (folder / "long.sigmf-meta").write_text(json.dumps(meta))
+    return folder / "long.sigmf-meta"
+
+
+def measure(command):
+    """Wall seconds, and the peak of the resident bytes summed over the process tree."""
+    began, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(
+                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+            )
+        time.sleep(0.05)
+    if process.returncode:
+        raise SystemExit(f"{command[0]} failed.")
+    return time.perf_counter() - began, peak
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gb", type=float, default=4)
+    parser.add_argument("--folder", help="where to make the temporary recording")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=args.folder) as folder:
+        path = write_recording(Path(folder), args.gb * 1e9)
+        ours = measure(
+            [Path(sys.executable).with_name("sigsift"), "run", "long", path, "-w", Path(folder, "work")]
+        )
+        theirs = measure([sys.executable, "-c", ALTERNATIVE, path])
+    print(f"| {args.gb:g} GB of cf32 | Wall time (s) | Peak memory (MB) | Speed |\n|---|---|---|---|")
+    for name, (wall, peak) in (("sigsift run", ours), ("sigmf and scipy.signal.spectrogram", theirs)):
+        print(f"| {name} | {wall:.1f} | {peak / 1e6:.0f} | {theirs[0] / wall:.1f}x |")
+
+
+if __name__ == "__main__":
+    main()
