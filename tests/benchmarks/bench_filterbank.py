@@ -45,7 +45,7 @@ print(time.perf_counter() - start, total)
 """
 AVERAGES = {
     "your, usual NumPy": "data.reshape(512, -1, 512, 2).mean(axis=(1, 3))",
-    "your, tuned NumPy": "(p := data.reshape(512, -1, 1024).mean(axis=1, dtype='f4'))[:, ::2] / 2 + p[:, 1::2] / 2",
+    "your, tuned NumPy": "((p := data.reshape(512, -1, 1024).mean(1, 'f4'))[:, ::2] + p[:, 1::2]) / 2",
 }
 
 
@@ -95,7 +95,9 @@ def main():
         write(path, windows)
         print(f"{path.stat().st_size / 2**20:,.0f} MB, {windows} windows\n")
         print(
-            "| Method | Loading (s) | Whole process (s) | Peak memory (MB) | Mean level |\n|---|---|---|---|---|"
+            "| Method | Loading (s) | Whole process (s) | Peak memory (MB) | Mean level |\n"
+            + "|---" * 5
+            + "|"
         )
         for name, (python, script) in scripts.items():
             wall, peak, output = measure([python, "-c", script, path])

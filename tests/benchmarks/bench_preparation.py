@@ -19,6 +19,7 @@ from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from transformers import ResNetModel
 
 from sigsift.features.reduce import principal_components
+from sigsift.simulate.solar import BURSTS, solar_spectrogram
 from sigsift.views.preparation import PAPER_STEPS, SOLAR_STEPS, Preparation
 from sigsift.views.resample import resize, unit_range
 from tests.conftest import REAL_DATA
@@ -32,6 +33,8 @@ def sets():
         names = sorted(name for name in archive.namelist() if name.endswith(".jpg"))
         images = [np.asarray(Image.open(archive.open(name)).convert("L")) for name in names]
     yield "types", images, np.array([name.split("/")[-2] for name in names]), np.arange(len(names))
+    labels, rng = np.repeat(list(BURSTS), 50), np.random.default_rng(1)
+    yield "simulated", [solar_spectrogram(rng, label).power[::-1] for label in labels], labels, np.arange(200)
 
 
 def embed(network, images, steps):
@@ -56,7 +59,7 @@ def score(vectors, labels, groups):
 
 def main():
     network, data = ResNetModel.from_pretrained("microsoft/resnet-18").eval(), list(sets())
-    print("| Steps | " + " | ".join(name for name, *_ in data) + " |\n" + "|---" * 4 + "|")
+    print("| Steps | " + " | ".join(name for name, *_ in data) + " |\n" + "|---" * 5 + "|")
     for steps in sys.argv[1:] or ["none", PAPER_STEPS, SOLAR_STEPS]:
         cells = [score(embed(network, images, steps), *known) for _, images, *known in data]
         print(f"| `{steps}` | {' | '.join(cells)} |", flush=True)

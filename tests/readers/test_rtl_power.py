@@ -36,6 +36,7 @@ SPELLINGS = {
     "American spreadsheet": log("8/21/2022", clock=lambda sweep, hop: f"{2 * sweep:02d} PM").replace(
         "13:", "1:"
     ),
+    "day numbers": log("44794"),
     "quoted": "".join('"' + line.replace(", ", '","') + '"\r\n' for line in log().splitlines()),
     "titled, padded, tabs": "\ufeffRoof scan 2\t\t\n\n" + log().replace(", ", "\t").replace("\n", "\t\t\r"),
     "sorted backwards": "".join(reversed(log().splitlines(keepends=True))),

@@ -9,7 +9,7 @@ from sigsift.readers import sigproc
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.packed import Packing, summed
 from sigsift.readers.source import Source
-from sigsift.readers.spectra import Spectra, evenly, in_order
+from sigsift.readers.spectra import Block, Spectra, evenly, in_order
 from sigsift.signals import Kind, Recording
 
 _ORDERS = {b"\x0c\0\0\0HEADER_START": "<", b"\0\0\0\x0cHEADER_START": ">"}
@@ -38,7 +38,8 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
         bands = [slice(first + band.start, first + band.stop) for first in firsts]
         return summed([packing.rectangle(source.path, offset, width, rows, columns) for columns in bands])
 
-    block, freq = stored, sigproc.frequencies(header)
+    block: Block = stored
+    freq = sigproc.frequencies(header)
     if header["fchannel"]:
         block, table = in_order(stored, np.array(header["fchannel"]))
         channels, freq = len(table), table.take

@@ -55,4 +55,4 @@ def _unpacked(packing: Packing) -> np.ndarray:
 
 def summed(parts: list[np.ndarray]) -> np.ndarray:
     """The float32 sum of several products; a single one keeps its type."""
-    return parts[0] if len(parts) == 1 else np.sum(parts, axis=0, dtype=np.float32)
+    return parts[0] if len(parts) == 1 else sum(parts[1:], parts[0].astype(np.float32, copy=False))

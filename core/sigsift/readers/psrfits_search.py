@@ -98,7 +98,8 @@ class _Rows:
     weighted: bool = True
 
     def _offset(self, row: int, name: str) -> int:
-        return self.table.offset + row * self.table.dtype.itemsize + (self.table.dtype.fields or {})[name][1]
+        assert self.table.dtype.fields
+        return self.table.offset + row * self.table.dtype.itemsize + self.table.dtype.fields[name][1]
 
     def cell(self, file: BinaryIO, row: int, name: str, unset: float, count: int) -> np.ndarray:
         """`count` values, repeated for each product where they are given only once."""

@@ -119,7 +119,7 @@ def _sweeps(index: _Index) -> tuple[np.ndarray, np.ndarray]:
     if (np.diff(index.time_s) < -1).sum() > 1:
         lines = np.argsort(index.time_s, kind="stable")
     hops = index.hop[lines].tolist()
-    firsts, seen = [], set()
+    firsts, seen = [], set[int]()
     for at, hop in enumerate(hops):
         if hop == hops[0] or hop in seen:
             firsts.append(at)

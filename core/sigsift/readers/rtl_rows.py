@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,15 @@ from sigsift.errors import MissingSetting, ReadError
 
 _LEAD = re.compile(
     r"""^(?:\xef\xbb\xbf)?[\s,;|"]*
-    (?P<day>\d{1,4}[-/. ]+\w{1,9}[-/. ]+\d{1,4} | [A-Z]{3,9}\ \d\d?,?\ \d{4}) [\s,;|"]+
+    (?P<day>\d{1,4}[-/. ]+\w{1,9}[-/. ]+\d{1,4} | [A-Z]{3,9}\ \d\d?,?\ \d{4} | [45]\d{4}) [\s,;|"]+
     (?P<hour>\d\d?):(?P<minute>\d\d):(?P<second>\d\d(?:\.\d+)?) (?:\s?(?P<half>[AP])M)?
     [ "]*(?P<mark>[,;|\t])""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NOT_A_NUMBER = re.compile(r"|[-+=]*(1\.#\w+|nan.*|inf|#.+|n/?a)", re.IGNORECASE)
 """What C libraries print for the logarithm of zero, and what spreadsheets then make of that."""
+_SERIAL_ZERO = date(1899, 12, 30)
+"""From which spreadsheets count days."""
 
 
 class Hop(NamedTuple):
@@ -90,6 +92,8 @@ def calendar(days: Iterable[str], order: str | None) -> dict[str, date]:
     from dateutil.parser import parse as parse_date
 
     def reading(text: str, day_first: bool) -> date:
+        if text.isdecimal():
+            return _SERIAL_ZERO + timedelta(days=int(text))
         return parse_date(text, dayfirst=day_first and not text[:4].isdecimal()).date()
 
     readings = {text: (reading(text, True), reading(text, False)) for text in days}

@@ -22,7 +22,7 @@ STEPS = {
 }
 PAPER_STEPS = "normalise,gamma,noise,stretch,minmax,median"
 """The order of Wu Youteng et al., after greyscale and cropping."""
-SOLAR_STEPS = "subtract,median,stretch,minmax"
+SOLAR_STEPS = "flatten,median,stretch,minmax"
 """The steps of the `solar` recipe."""
 
 

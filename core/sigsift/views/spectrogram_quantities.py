@@ -7,6 +7,8 @@ from sigsift.signals import Facts, Spectrogram
 DETECTION_SIGMAS = 6.0
 """Gaussian noise reaches this in one picture of 512 x 512 in 4,000."""
 _OCCUPIED_SIGMAS = 3.0
+_FINE_CELLS = 1 << 17
+"""A larger picture is traced at every second cell."""
 _LEAST_CHANNELS = 8
 _LEAST_CORRELATION = 0.85
 
@@ -15,7 +17,7 @@ def quantities(signal: Spectrogram, above: np.ndarray) -> Facts:
     """From the signal's S/N. The peak's time and the drift are given only where there is a detection."""
     peaks = np.nan_to_num(np.fmax.reduce(above, axis=1), posinf=0, neginf=0)
     row = int(peaks.argmax())
-    occupancy = np.count_nonzero(above > _OCCUPIED_SIGMAS) / max(1, np.count_nonzero(np.isfinite(above)))
+    occupancy = np.count_nonzero(above > _OCCUPIED_SIGMAS) / (np.count_nonzero(np.isfinite(above)) or 1)
     found = {"peak_snr": float(peaks[row]), "occupancy": float(occupancy)}
     freq, time = signal.freq_mhz, signal.time_s
     if freq is not None:
@@ -34,11 +36,12 @@ def drift(above: np.ndarray, freq: np.ndarray, time: np.ndarray) -> float | None
     """
     from scipy import ndimage
 
+    if len(freq) < _LEAST_CHANNELS or len(time) < 3:
+        return None
     # Averaging three cells by three divides the noise by three, so this threshold is 4.5 sigma.
-    # Adding slices is several times quicker than `ndimage.uniform_filter`.
-    smooth = np.pad(np.where(np.isfinite(above), above / 9, 0), 1)
-    smooth = smooth[:-2] + smooth[1:-1] + smooth[2:]
-    smooth = smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:]
+    stride = 2 if above.size > _FINE_CELLS else 1
+    smooth = _threes(_threes(np.where(np.isfinite(above), above, 0), stride).T, stride).T
+    freq, time = freq[1:-1:stride], time[1:-1:stride]
     lit = smooth > _OCCUPIED_SIGMAS / 2
     patches, count = ndimage.label(lit, np.ones((3, 3)))
     if not count:
@@ -52,3 +55,11 @@ def drift(above: np.ndarray, freq: np.ndarray, time: np.ndarray) -> float | None
     if covariance[0, 1] ** 2 < _LEAST_CORRELATION**2 * covariance[0, 0] * covariance[1, 1]:
         return None
     return float(covariance[0, 0] / covariance[0, 1])
+
+
+def _threes(values: np.ndarray, stride: int) -> np.ndarray:
+    """The mean of each three neighbouring rows; several times quicker than `ndimage.uniform_filter`."""
+    total = values[:-2:stride] + values[1:-1:stride]
+    total += values[2::stride]
+    total /= 3
+    return total
