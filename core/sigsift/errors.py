@@ -23,3 +23,15 @@ class MissingSetting(ReadError):
 
 class Cancelled(SigSiftError):
     """The user stopped the job."""
+
+
+def explain(error: BaseException) -> str:
+    """What to tell the user about any failure."""
+    if isinstance(error, SigSiftError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Close other programs or load fewer files. Labels are unchanged."
+    if isinstance(error, OSError):
+        where = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror or error}{where}. Check free space and permissions. Labels are unchanged."
+    return f"SigSift failed ({type(error).__name__}: {error}). Labels are unchanged. Please report this."

@@ -123,9 +123,12 @@ class Registry(Generic[T]):
     package: str
     entries: Mapping[str, str]
 
-    def __getitem__(self, name: str) -> T:
+    def check(self, name: str) -> None:
         if name not in self.entries:
             raise SigSiftError(f"There is no {self.what} '{name}'. Choose from: {', '.join(self.entries)}.")
+
+    def __getitem__(self, name: str) -> T:
+        self.check(name)
         return pkgutil.resolve_name(f"{self.package}.{self.entries[name]}")
 
     @property

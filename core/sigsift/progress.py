@@ -13,6 +13,9 @@ class Progress:
     def note(self, text: str) -> None:
         """Say something that the user should know about the result."""
 
+    def skipped(self, problem: str) -> None:
+        """Name a file that was left out, and why. The dataset keeps the full list."""
+
     def curve(self, **values: float) -> None:
         """Add a point to the live training curve, such as `epoch=3, training=0.2, validation=0.3`."""
 

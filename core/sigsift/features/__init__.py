@@ -12,5 +12,6 @@ FEATURES: Registry[type[Features]] = Registry(
         "texture": "texture:TextureDescriptors",
         "emitter": "emitter:EmitterDescriptors",
         "columns": "columns:Columns",
+        "autoencoder": "autoencoder:Autoencoder",
     },
 )

@@ -40,8 +40,8 @@ READERS: Registry[Reader] = Registry(
 )
 
 
-def identify(source: Source) -> tuple[Reader, tuple[Kind, ...]]:
-    """The file's reader, and the kinds that it can be read as."""
+def identify(source: Source) -> tuple[str, tuple[Kind, ...]]:
+    """The name of the file's reader, and the kinds that it can be read as."""
     if source.size == 0:
         raise ReadError("It is empty. Copy it again.")
     for name in READERS.names:
@@ -50,7 +50,7 @@ def identify(source: Source) -> tuple[Reader, tuple[Kind, ...]]:
         except (ImportError, AttributeError):  # TEMPORARY while the readers are being written
             continue
         if kinds := reader.kinds(source):
-            return reader, kinds
+            return name, kinds
     raise ReadError(
         "Its format is not one that SigSift knows. If it holds raw IQ samples, give its sample type, as in "
         "--kind iq --set datatype=cu8."
@@ -79,14 +79,14 @@ def opened(path: Path, kind: Kind | None = None, options: ReadOptions | None = N
         reader, kinds = identify_as(source, kind, options)
         if kind is not None and kind not in kinds:
             raise ReadError(f"It holds {kinds[0]} data, not {kind}. Load it into a dataset of its own.")
-        yield reader.read(source, kind or kinds[0], options)
+        yield READERS[reader].read(source, kind or kinds[0], options)
 
 
-def identify_as(source: Source, kind: Kind | None, options: ReadOptions) -> tuple[Reader, tuple[Kind, ...]]:
+def identify_as(source: Source, kind: Kind | None, options: ReadOptions) -> tuple[str, tuple[Kind, ...]]:
     """As `identify`, except that a file of no known format is raw IQ when the user says so."""
     try:
         return identify(source)
     except ReadError:
         if source.size and (kind == "iq" or options.datatype):
-            return READERS["raw-iq"], ("iq",)
+            return "raw-iq", ("iq",)
         raise

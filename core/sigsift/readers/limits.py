@@ -23,6 +23,7 @@ def check_count(count: float, limit: int, what: str) -> None:
 def check_expansion(unpacked: int, packed: int) -> None:
     if unpacked > min(MAX_UNPACKED_BYTES, max(_FREE_BYTES, packed * MAX_EXPANSION)):
         raise ReadError(
-            f"It unpacks to at least {unpacked / 2**30:,.1f} GB. The limits are {MAX_UNPACKED_BYTES >> 30} GB, "
-            f"and {MAX_EXPANSION} times the packed size past 1 GB. Unpack it yourself and open the result."
+            f"It unpacks to at least {unpacked / 2**30:,.1f} GB. The limits are "
+            f"{MAX_UNPACKED_BYTES >> 30} GB, and {MAX_EXPANSION} times the packed size past 1 GB. "
+            "Unpack it yourself and open the result."
         )

@@ -26,3 +26,7 @@ class ReadOptions:
     decimal: Annotated[Literal["point", "comma"] | None, Param("A table's decimal mark, if ambiguous")] = None
     date_order: Annotated[Literal["dmy", "mdy"] | None, Param("A table's order of day and month")] = None
     header_row: Annotated[int | None, Param("A table's line of column names, from 1; 0 for none", 0)] = None
+    classes: Annotated[
+        Literal["labels", "truth", "ignore"] | None,
+        Param("Take class folders, label columns and label arrays as labels, as hidden truth, or not at all"),
+    ] = None

@@ -40,6 +40,10 @@ class Demo:
     summary: str
     recipe: str
 
+    @property
+    def dataset(self) -> str:
+        return f"{self.title} (simulated)"
+
 
 DEMOS = {
     "pulsars": Demo("Pulsar survey", "Five pulsars under seven kinds of interference, as PSRFITS.", "pulsar"),

@@ -1,0 +1,96 @@
+"""One dataset: its items, clusters and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sigsift import exports
+from sigsift.errors import SigSiftError
+from sigsift.exports.selection import Selection
+from sigsift.methods import build
+from sigsift.pipeline import bands, metadata
+from sigsift.pipeline.grouping import grouping
+from sigsift.pipeline.importing import Imported, import_labels
+from sigsift.pipeline.matching import match
+from sigsift.pipeline.naming import Editor
+from sigsift.progress import Progress
+from sigsift.readers.options import ReadOptions
+from sigsift.store.dataset import StoredDataset
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Dataset:
+    stored: StoredDataset
+    author: str
+    progress: Progress
+
+    @property
+    def name(self) -> str:
+        return self.stored.name
+
+    @property
+    def editor(self) -> Editor:
+        """Every edit that the Explore page offers, by item number."""
+        return Editor(self.stored, self.author)
+
+    def selection(
+        self, labels: Sequence[str] = (), origins: Sequence[str] = (), run: int | None = None
+    ) -> Selection:
+        analysed = run or self.stored.settings.get("run")
+        return Selection(self.stored, self.stored.run(run) if analysed else None, labels, origins)
+
+    def frame(self, **limits: Any) -> pd.DataFrame:
+        """The table that `export` writes, limited as in `selection`."""
+        return self.selection(**limits).frame
+
+    def export(
+        self, out: str | Path, format: str | None = None, overwrite: bool = False, **limits: Any
+    ) -> int:
+        """Write the items to `out`, limited as in `selection`. Returns how many there are."""
+        selection = self.selection(**limits)
+        exports.export(selection, Path(out).expanduser(), format, overwrite)
+        return len(selection.numbers)
+
+    def name_cluster(self, cluster: int, label: str | None, overwrite: bool = False) -> str:
+        """Label a cluster's members, except those with a label of their own unless `overwrite`."""
+        members = grouping(self.stored, self.stored.run()).numbers(cluster)
+        return self.editor.label(members, label, group=True, overwrite=overwrite).text
+
+    def label(self, items: str | Sequence[str], label: str | None) -> str:
+        """Label items that you have looked at, given by id or file name. None removes their label."""
+        import pandas as pd
+
+        asked = pd.DataFrame({"item": [items] if isinstance(items, str) else list(items)})
+        rows, numbers = match(self.stored, asked)
+        for missing in asked["item"].drop(np.unique(rows)):
+            raise SigSiftError(f"There is no item or file '{missing}' in '{self.name}'.")
+        return self.editor.label(np.unique(numbers), label).text
+
+    def undo(self) -> str:
+        return self.editor.undo().text
+
+    def redo(self) -> str:
+        return self.editor.redo().text
+
+    def import_labels(self, path: str | Path) -> Imported:
+        return import_labels(self.editor, Path(path).expanduser())
+
+    def import_truth(self, path: str | Path) -> int:
+        """Keep a label file hidden, to score runs against. Returns how many items it covers."""
+        return metadata.attach_truth(self.stored, Path(path).expanduser())
+
+    def join(self, path: str | Path, **options: Any) -> int:
+        """Add a table's columns to the items' metadata. Returns how many items it covers."""
+        return metadata.join(self.stored, Path(path).expanduser(), build(ReadOptions, options))
+
+    def set_band_plan(self, path: str | Path, **options: Any) -> int:
+        """Lay a table of frequency ranges and their users over this dataset. Returns how many it has."""
+        return bands.attach_plan(self.stored, Path(path).expanduser(), build(ReadOptions, options))

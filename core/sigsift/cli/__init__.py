@@ -1,0 +1,60 @@
+"""The command line. A command's module loads only when it is used or listed."""
+
+import click
+
+from sigsift.errors import SigSiftError, explain
+from sigsift.methods import Registry
+
+COMMANDS: Registry[click.Command] = Registry(
+    "command",
+    __name__,
+    {
+        "serve": "basics:serve",
+        "inspect": "basics:inspect",
+        "run": "basics:run",
+        "demo": "basics:demo",
+        "list": "basics:list_datasets",
+        "label": "tables:label",
+        "join": "tables:join",
+        "bands": "tables:bands",
+        "compare": "compare:compare",
+        "identify": "identify:identify",
+        "train": "models:train",
+        "apply": "models:apply",
+        "watch": "models:watch",
+        "export": "export:export",
+        "restore": "restore:restore",
+    },
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS.names
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return COMMANDS[cmd_name] if cmd_name in COMMANDS.names else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No command means `serve`, and `-w` may come before the command."""
+        if args[:1] in (["-w"], ["--workspace"]) and args[2:3] and not args[2].startswith("-"):
+            args = [args[2], *args[:2], *args[3:]]
+        elif not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            args = ["serve", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SigSiftError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except (OSError, MemoryError) as error:
+            raise click.ClickException(explain(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sigsift")
+def main() -> None:
+    """Sort unknown radio signals into named groups. With no command, open the app."""

@@ -1,0 +1,31 @@
+"""The table of items, as CSV or Parquet."""
+
+import codecs
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from sigsift.exports.selection import Selection
+from sigsift.exports.spreadsheet import guard
+
+
+def save_csv(frame: pd.DataFrame, out: Path) -> None:
+    """UTF-8. Excel needs a byte-order mark to see that, so one is written if any text is not ASCII."""
+    texts = {name: guard(frame[name]) for name in frame.select_dtypes("str")}
+    names = guard(pd.Series(frame.columns, dtype="str"))
+    table = pa.Table.from_pandas(frame.assign(**texts).set_axis(names, axis=1), preserve_index=False)
+    with out.open("wb") as file:
+        if not all(column.dropna().str.isascii().all() for column in (names, *texts.values())):
+            file.write(codecs.BOM_UTF8)
+        file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
+        csv.write_csv(table, file, csv.WriteOptions(include_header=False))
+
+
+def write_csv(selection: Selection, out: Path) -> None:
+    save_csv(selection.frame, out)
+
+
+def write_parquet(selection: Selection, out: Path) -> None:
+    selection.frame.to_parquet(out, index=False)

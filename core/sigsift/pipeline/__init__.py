@@ -1,0 +1,1 @@
+"""Recipes, cached stages, and what a person does with their results."""

@@ -1,0 +1,181 @@
+"""Each item's description and features, cached batch by batch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sigsift.errors import ReadError, SigSiftError
+from sigsift.features.base import Features
+from sigsift.methods import build, values_of
+from sigsift.pipeline.pool import spread
+from sigsift.pipeline.survey import unchanged
+from sigsift.progress import Context, Progress
+from sigsift.readers import opened
+from sigsift.readers.options import ReadOptions
+from sigsift.signals import Kind, Recording
+from sigsift.store.files import RowWriter, content_key, load_array, replacing
+from sigsift.store.items import Items, as_span
+from sigsift.store.sources import SourceFile
+from sigsift.views import VIEWERS
+from sigsift.views.base import Viewer
+from sigsift.views.preparation import Preparation
+
+
+@contextmanager
+def reopened(source: SourceFile, kind: Kind) -> Iterator[tuple[Recording, Viewer]]:
+    """A source as it was loaded, or an error that names it."""
+    try:
+        if not unchanged(source):
+            raise ReadError(
+                "It has been moved or changed since it was loaded. Add it again from where it is now."
+            )
+        with opened(source.path, kind, build(ReadOptions, source.details["read"])) as recording:
+            yield recording, build(VIEWERS[kind], source.details["cut"])
+    except ReadError as error:
+        raise SigSiftError(f"{source.path}: {error}") from error
+
+
+@dataclass(frozen=True)
+class Describer:
+    """A feature method with the preparation that comes before it."""
+
+    features: Features
+    preparation: Preparation
+    seed: int
+
+    @property
+    def key(self) -> str:
+        method, values = self.features, self.features.describing_values()
+        preparing = (
+            [values_of(self.preparation), self.seed]
+            if method.on_pictures and self.preparation.steps
+            else None
+        )
+        return content_key(
+            type(method).__name__, method.version, values_of(method) if values is None else values, preparing
+        )
+
+    def described(self, batch: Path) -> Path:
+        return batch / f"described-{self.key}.npy"
+
+    def embedded(self, batch: Path) -> Path:
+        return batch / f"features-{self.key}.npy"
+
+    def describe(self, viewer: Viewer, signal: Any, fingerprint: int) -> np.ndarray:
+        if self.features.on_pictures:
+            signal = self.preparation.apply(viewer.plane(signal), self.seed + int(fingerprint) % 2**31)
+        return self.features.describe(signal)
+
+
+@dataclass(frozen=True)
+class _Task:
+    describer: Describer
+    kind: Kind
+    folder: Path
+    spans: np.ndarray
+    wanted: np.ndarray
+    sources: dict[int, SourceFile]
+
+
+def _describe_again(task: _Task, progress: Progress) -> list[str]:
+    """Read a batch's items once more. Rows that cannot be had are left out, and reasons returned."""
+    rows, problems = [], []
+    with replacing(task.describer.described(task.folder)) as partial:
+        writer = RowWriter(partial)
+        for id, source in task.sources.items():
+            kept = len(rows)
+            try:
+                with reopened(source, task.kind) as (recording, viewer):
+                    for row in np.flatnonzero(task.wanted & (task.spans["source"] == id)):
+                        progress.step("", len(rows), task.wanted.sum())
+                        signal = viewer.load(recording, as_span(task.spans[row]))
+                        writer.append(task.describer.describe(viewer, signal, task.spans["fingerprint"][row]))
+                        rows.append(row)
+            except SigSiftError as error:
+                if not isinstance(error.__cause__, ReadError):
+                    raise
+                del rows[kept:]
+                writer.keep(kept)
+                problems.append(str(error))
+        writer.close()
+        partial.touch()
+        np.save(_rows_file(task.describer, task.folder), np.array(rows, np.int64))
+    task.describer.embedded(task.folder).unlink(missing_ok=True)
+    return problems
+
+
+def _rows_file(describer: Describer, folder: Path) -> Path:
+    """Lists the rows described, for a batch that was described after it was loaded."""
+    return folder / f"rows-{describer.key}.npy"
+
+
+def _rows_held(describer: Describer, folder: Path, count: int) -> np.ndarray:
+    if not (describer.described(folder).exists() or describer.embedded(folder).exists()):
+        return np.zeros(0, np.int64)
+    listing = _rows_file(describer, folder)
+    return np.load(listing) if listing.exists() else np.arange(count)
+
+
+def describe_missing(
+    items: Items, wanted: np.ndarray, kind: Kind, describer: Describer, progress: Progress
+) -> np.ndarray:
+    """Describe those of the `wanted` items (a mask) that are not yet. Returns the numbers now described."""
+    tasks = []
+    for batch in items.batches:
+        mask, spans = wanted[batch.numbers], items.spans[batch.numbers]
+        if not np.isin(np.flatnonzero(mask), _rows_held(describer, batch.folder, batch.count)).all():
+            sources = {id: items.sources[id] for id in dict.fromkeys(spans["source"][mask].tolist())}
+            tasks.append(_Task(describer, kind, batch.folder, spans, mask, sources))
+    results = spread(
+        _describe_again, tasks, [task.wanted.sum() for task in tasks], "Describing items", progress
+    )
+    problems = [problem for result in results for problem in result]
+    held = np.concatenate(
+        [batch.first + _rows_held(describer, batch.folder, batch.count) for batch in items.batches]
+    )
+    numbers = held[wanted[held]]
+    if problems:
+        summary = (
+            f"{len(problems)} file(s) could not be read again, and are left out of this run. {problems[0]}"
+        )
+        if not len(numbers):
+            raise SigSiftError(summary)
+        progress.note(summary)
+    return numbers
+
+
+def embedded_rows(items: Items, numbers: np.ndarray, describer: Describer, context: Context) -> np.ndarray:
+    """A row for each of `numbers`, which are ascending and described."""
+    parts, done = [], 0
+    for batch in items.batches:
+        rows = _rows_held(describer, batch.folder, batch.count)
+        mine = np.isin(batch.first + rows, numbers)
+        if not mine.any():
+            continue
+        target, described = describer.embedded(batch.folder), describer.described(batch.folder)
+        if not target.exists():
+            _embed(described, target, describer.features, context, done, len(numbers))
+        parts.append(load_array(target) if mine.all() else load_array(target)[mine])
+        done += len(parts[-1])
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _embed(
+    described: Path, target: Path, features: Features, context: Context, done: int, total: int
+) -> None:
+    if type(features).embed is Features.embed:
+        described.replace(target)
+        return
+    stack, step = load_array(described), 64
+    parts = []
+    for at in range(0, len(stack), step):
+        context.progress.step("Computing features", min(done + at, total), total)
+        parts.append(features.embed(np.array(stack[at : at + step]), context))
+    with replacing(target) as partial:
+        np.save(partial, np.concatenate(parts))
+    del stack
+    described.unlink()

@@ -1,0 +1,219 @@
+"""Adds files to a dataset, doing only the work that is new."""
+
+import secrets
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sigsift.errors import SigSiftError
+from sigsift.methods import build
+from sigsift.pipeline import naming
+from sigsift.pipeline.describing import Describer
+from sigsift.pipeline.finding import Found, find_files
+from sigsift.pipeline.pool import spread
+from sigsift.pipeline.reading import ReadResult, ReadTask, read_batch, tabulate
+from sigsift.pipeline.recipe import Recipe, Request, default_recipe
+from sigsift.pipeline.succession import succeed
+from sigsift.pipeline.survey import Survey, Surveyed, commonest_kind, unchanged
+from sigsift.progress import Progress
+from sigsift.readers.options import ReadOptions
+from sigsift.signals import KINDS, Kind
+from sigsift.store.dataset import StoredDataset
+from sigsift.store.files import flush
+from sigsift.store.sources import SourceFile
+
+_BATCH_BYTES = 64 << 20
+
+
+def current_recipe(dataset: StoredDataset, kind: Kind, format: str = "") -> Recipe:
+    stored = dataset.settings.get("recipe")
+    return Recipe(**stored) if stored else default_recipe(kind, format)
+
+
+def describer_of(recipe: Recipe, kind: Kind) -> Describer:
+    return Describer(
+        recipe.built("features", kind), recipe.built("prepare", kind), recipe.built("run", kind).seed
+    )
+
+
+@dataclass
+class Loaded:
+    """What one call did. `recipe` is None while the dataset holds nothing."""
+
+    recipe: Recipe | None = None
+    read: list[SourceFile] = field(default_factory=list)
+    unread: list[SourceFile] = field(default_factory=list)
+    """Skipped files and duplicates."""
+    known: int = 0
+
+
+def load(
+    dataset: StoredDataset,
+    paths: Sequence[str | Path],
+    kind: Kind | None,
+    request: Request,
+    progress: Progress,
+) -> Loaded:
+    """Reading and cutting settings apply to the files in `paths`. With no paths they apply to the files
+    that asked for them, if any did, and otherwise to all."""
+    if kind is not None and kind not in KINDS:
+        raise SigSiftError(f"There is no kind '{kind}'. Choose from: {', '.join(KINDS)}.")
+    if kind and dataset.kind and kind != dataset.kind:
+        raise SigSiftError(
+            f"The dataset '{dataset.name}' holds {dataset.kind} data. Give {kind} data a dataset of its own."
+        )
+    kind, reading = kind or dataset.kind, request.read_values()
+    held = [source for source in dataset.items.sources.values() if source.state == "read"]
+    if paths:
+        found = find_files(paths, dataset.root)
+    else:
+        asking = [
+            s
+            for s in dataset.items.sources.values()
+            if s.missing in reading or (kind and reading and not held)
+        ]
+        found = [Found(SourceFile(source.path, source.name)) for source in asking or held]
+    loaded = {(source.path, source.stamp): source for source in held}
+    survey = Survey(kind, build(ReadOptions, reading), dataset.root / "unpacked", loaded, progress)
+    files = list(survey.of(found)) if paths or not held or asking else [Surveyed(source) for source in held]
+    kind = kind or commonest_kind(files)
+    if kind is None:
+        dataset.save_sources(unread := [file.source for file in files])
+        return Loaded(unread=unread)
+    formats = Counter(file.source.format for file in files if kind in file.kinds)
+    recipe = request.resolve(
+        kind, current_recipe(dataset, kind, max(formats, key=formats.__getitem__, default=""))
+    )
+    asked_cut = (
+        request.resolve(kind, recipe.without("cut")).values("cut")
+        if not request.recipe
+        else recipe.values("cut")
+    )
+    loader = _Loader(dataset, kind, recipe, progress, held)
+    loader.read(list(loader.plan(files, reading, asked_cut)))
+    loader.outcome.recipe = recipe.without("read") if dataset.kind else None
+    return loader.outcome
+
+
+class _Loader:
+    def __init__(
+        self, dataset: StoredDataset, kind: Kind, recipe: Recipe, progress: Progress, held: list[SourceFile]
+    ) -> None:
+        self.dataset, self.kind, self.recipe, self.progress = dataset, kind, recipe, progress
+        self.by_path = {source.path: source for source in held}
+        self.outcome = Loaded()
+
+    def plan(
+        self, files: list[Surveyed], reading: dict[str, Any], cut: dict[str, Any]
+    ) -> Iterator[SourceFile]:
+        """The files that need reading, each with its settings. The others are recorded as they are."""
+        by_digest = {source.digest: source for source in self.by_path.values()}
+        failed = {s.path: s for s in self.dataset.items.sources.values() if s.state == "skipped"}
+        relinked = []
+        for file in files:
+            source, twin = file.source, by_digest.get(file.source.digest)
+            if twin and twin.path != source.path and (not twin.id or unchanged(twin)):
+                source = replace(source, state="duplicate", problem=f"It is identical to {twin.name}.")
+            elif twin and not source.id:
+                source = replace(twin, path=source.path, name=source.name, stamp=source.stamp)
+                self.by_path.pop(twin.path, None)
+                by_digest[source.digest] = self.by_path[source.path] = source
+                relinked.append(source)
+            elif file.kinds and self.kind not in file.kinds:
+                source = source.skipped(
+                    f"It holds {file.kinds[0]} data, and this dataset holds {self.kind} data. "
+                    f"Load it into a dataset of its own, with the kind {file.kinds[0]}."
+                )
+            if source.state != "read":
+                self.outcome.unread.append(source)
+                continue
+            earlier = (self.by_path.get(source.path) or failed.get(source.path) or source).details
+            settings = {
+                "read": earlier.get("read", {}) | reading,
+                "cut": earlier.get("cut", self.recipe.values("cut")) | cut,
+            }
+            if source.id and all(
+                self._same(stage, source.details[stage], values) for stage, values in settings.items()
+            ):
+                self.outcome.known += 1
+            else:
+                by_digest[source.digest] = source = replace(source, details=settings, id=0)
+                yield source
+        self.dataset.save_sources([*relinked, *self.outcome.unread])
+
+    def _same(self, stage: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
+        method = self.recipe.method(stage, self.kind)
+        return old == new or build(method, old) == build(method, new)
+
+    def read(self, sources: list[SourceFile]) -> None:
+        describer, home = describer_of(self.recipe, self.kind), self.dataset.folder / "items"
+        groups = list(
+            _grouped(sources, 1 if self.kind == "table" else int(np.clip(len(sources) / 40, 48, 1000)))
+        )
+        tasks = [ReadTask(group, self.kind, describer, home / secrets.token_hex(8)) for group in groups]
+        used = {batch.folder for batch in self.dataset.items.batches}
+        for abandoned in set(home.glob("*")) - used:
+            shutil.rmtree(abandoned, ignore_errors=True)
+        results = spread(read_batch, tasks, [len(group) for group in groups], "Reading files", self.progress)
+        for task, result in zip(tasks, results, strict=True):
+            self._save(task, result)
+
+    def _save(self, task: ReadTask, result: ReadResult) -> None:
+        read = [source for source in result.sources if source.state == "read"]
+        skipped = [source for source in result.sources if source.state != "read"]
+        self.outcome.read += read
+        self.outcome.unread += skipped
+        self.dataset.save_sources(skipped)
+        if not read:
+            return
+        facts = tabulate(result)
+        facts.drop(columns="label").to_parquet(task.folder / "facts.parquet")
+        flush(task.folder / "facts.parquet")
+        spans = np.concatenate(result.spans)
+        with self.dataset.ledger.writing():
+            if not self.dataset.kind:
+                self.dataset.remember(
+                    kind=self.kind, recipe=default_recipe(self.kind, task.sources[0].format).as_json()
+                )
+            ids = self.dataset.save_sources(read)
+            spans["source"] = np.repeat(ids, [len(part) for part in result.spans])
+            batch = self.dataset.add_batch(task.folder, spans)
+            for id, source in zip(ids, read, strict=True):
+                if earlier := self.by_path.get(source.path):
+                    self._replace(earlier, source, batch.numbers[spans["source"] == id])
+            naming.adopt(self.dataset, batch.numbers, facts["label"])
+
+    def _replace(self, earlier: SourceFile, source: SourceFile, numbers: np.ndarray) -> None:
+        items = self.dataset.items
+        versions = [
+            id for id, other in items.sources.items() if other.path == source.path or id == earlier.id
+        ]
+        old = np.setdiff1d(np.flatnonzero(np.isin(items.spans["source"], versions)), numbers)
+        # Other reading options can put other rows or samples at the same place.
+        same_places = earlier.digest == source.digest and all(
+            earlier.details["read"].get(name) == source.details["read"].get(name)
+            for name in ("array", "header_row", "datatype")
+        )
+        if kept := succeed(self.dataset, old, numbers, same_places):
+            self.progress.note(
+                f"{source.name}: {kept} labelled item(s) match nothing new, and stay in the dataset."
+            )
+        self.dataset.save_sources([replace(earlier, state="replaced")])
+
+
+def _grouped(sources: list[SourceFile], most: int) -> Iterator[list[SourceFile]]:
+    group: list[SourceFile] = []
+    size = 0
+    for source in sources:
+        group.append(source)
+        size += sum(int(part.partition(":")[0]) for part in source.stamp.split())
+        if len(group) >= most or size >= _BATCH_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
