@@ -81,9 +81,9 @@ def _download(model: str, progress: Progress) -> Path:
     except SigSiftError:
         raise
     except (RepositoryNotFoundError, RemoteEntryNotFoundError) as error:
-        raise Unavailable(f"there is no folder '{model}', and the model hub offers no such model") from error
+        raise Unavailable(f"There is no folder '{model}', and the model hub offers no such model.") from error
     except Exception as error:
-        raise Unavailable(f"{model} could not be downloaded ({type(error).__name__}: {error})") from error
+        raise Unavailable(f"{model} could not be downloaded ({type(error).__name__}: {error}).") from error
     finally:
         stopped.set()
         pool.shutdown(wait=False)

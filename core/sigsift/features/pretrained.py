@@ -36,7 +36,7 @@ class Pretrained(Features):
         return load(folder).embed(described)
 
     def combine(self, rows: np.ndarray, context: Context) -> FeatureSet:
-        """Radio pictures fill a small corner of a network's space, so directions are taken from their mean."""
+        """Radio pictures fill a small corner of a network's space, so directions start at their mean."""
         vectors = standardised(rows, 1e-3 * float(np.abs(rows[0]).mean()) + 1e-12)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
         return FeatureSet(principal_components(vectors, _COMPONENTS))

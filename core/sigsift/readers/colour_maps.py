@@ -53,7 +53,7 @@ def scales() -> dict[str, np.ndarray]:
 
 
 def from_colour(rgb: np.ndarray) -> tuple[Image, str | None]:
-    """A picture (rows, columns, 3) with values in 0..255 as intensities, and its colour scale if it has one."""
+    """A picture (rows, columns, 3) on 0..255 as intensities, and its colour scale if it has one."""
     if (rgb[..., 0] == rgb[..., 1]).all() and (rgb[..., 1] == rgb[..., 2]).all():
         return Image(rgb[..., 0].astype(np.float32)), None
     colour = rgb if rgb.dtype == np.uint8 else np.rint(np.clip(np.nan_to_num(rgb), 0, 255)).astype(np.uint8)

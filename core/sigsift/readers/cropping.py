@@ -14,7 +14,7 @@ _FRAME_PIXELS = 4
 
 
 def crop_box(pixels: np.ndarray, crop: str | None, notes: list[str]) -> Box:
-    """The rows and columns that the `crop` setting keeps of a picture (rows, columns[, 3]), row 0 at the top."""
+    """What the `crop` setting keeps of a picture (rows, columns[, 3]), row 0 at the top."""
     if crop is None:
         return WHOLE
     if crop.lower() == "auto":

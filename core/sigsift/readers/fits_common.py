@@ -108,7 +108,7 @@ class Hdu:
             )
 
     def column(self, rows: np.ndarray, name: str) -> np.ndarray | None:
-        """A float64 copy (rows, values) of a numeric column with TSCAL and TZERO applied; None if it is absent."""
+        """A numeric column as float64 (rows, values), with TSCAL and TZERO applied; None if it is absent."""
         if name not in (self.dtype.names or ()) or not rows[name].size:
             return None
         scale, zero = self.scaling(name)

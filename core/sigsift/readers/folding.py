@@ -25,7 +25,7 @@ def rotate(profiles: np.ndarray, turns: np.ndarray) -> np.ndarray:
 
 
 def flag_missing(cube: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`weights` with zero for each profile that holds a value that is not finite; those are zeroed in `cube`."""
+    """`weights` with zero for each profile that is not wholly finite; those are zeroed in `cube`."""
     with np.errstate(over="ignore", invalid="ignore"):
         missing = ~np.isfinite(cube @ np.ones(cube.shape[-1], np.float32))
     cube[missing] = 0

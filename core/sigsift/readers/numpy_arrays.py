@@ -96,7 +96,7 @@ def _choose(arrays: list[Stored], kind: Kind, wanted: str | None) -> Stored:
 def _beside(
     data: Stored, others: list[Stored], count: int, class_names: tuple[str, ...]
 ) -> tuple[dict[str, list[Any]], list[str]]:
-    """The arrays that have a value for each of `count` items, with the classes as text in `truth`; and notes."""
+    """The arrays with a value for each of `count` items, the classes as text in `truth`; and notes."""
     parallel = {a.name: a for a in others if a.shape[:1] == (count,) and a.dtype.kind in "biufSUM"}
     classes = next((name for wanted in class_names for name in parallel if name.lower() == wanted), None)
     columns = {}

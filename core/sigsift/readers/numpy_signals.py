@@ -65,9 +65,8 @@ def pictures(array: Stored, kind: Kind, format: str, options: ReadOptions) -> Re
     items, values = _stack(array, 3 if colour else 2)
     shape = array.shape[-3:-1] if colour == -1 else array.shape[-2:]
     check_count(math.prod(shape), MAX_PIXELS, "pixels")
-    notes = [
-        f"The array is taken as {len(items):,} {'colour ' if colour else ''}{kind}(s) of {shape[0]} x {shape[1]}."
-    ]
+    what = f"colour {kind}" if colour else kind
+    notes = [f"The array is taken as {len(items):,} {what}(s) of {shape[0]} x {shape[1]}."]
     if kind == "spectrogram" and not colour:
         notes.append("Its rows are taken as channels, lowest first, and its columns as times.")
         return Recording(
@@ -110,7 +109,7 @@ def folds(array: Stored, format: str) -> Recording:
         return Fold(cube, flag_missing(cube, cube.any(axis=2)))
 
     note = (
-        f"The array is taken as {len(items):,} fold(s) of {shape[0]} sub-integrations, {shape[1]} channels and "
+        f"The array is taken as {len(items):,} fold(s) of {shape[0]} subints, {shape[1]} channels and "
         f"{shape[2]} bins. It states no period or frequencies, so it is not dedispersed here."
     )
     return Recording("fold", format, shape, read, {}, items, notes=[note])

@@ -82,7 +82,7 @@ def _byte_order(head: bytes) -> str:
         sensible = (
             all(0 <= count < 1 << 20 for count in counts[:7]) and all(counts[3:6]) and 0 < length <= _MAX_TEXT
         )
-        if sensible and head[52:53] >= b" ":
+        if sensible and min(head[52 : 52 + length].rstrip(b"\0"), default=0) >= ord(" "):
             return order
     return ""
 
@@ -97,7 +97,7 @@ def _text(file: BinaryIO, order: str) -> str:
 
 
 def _drift(best: tuple[float, ...], folded: tuple[float, ...], times_s: np.ndarray) -> np.ndarray:
-    """The turns gained on the fold by each time. `best` is a period and `folded` a frequency, with derivatives."""
+    """Turns gained by each time. `best` is a period and `folded` a frequency, each with derivatives."""
     period, slope, curve = best
     spin = (1 / period, -slope / period**2, 2 * slope**2 / period**3 - curve / period**2 if curve else 0)
     return np.sum(

@@ -64,7 +64,9 @@ def _format(source: Source) -> str:
 
 def _open(path: Path, format_: str) -> ImageFile:
     import PIL.Image
+    from PIL import GifImagePlugin
 
+    GifImagePlugin.LOADING_STRATEGY = GifImagePlugin.LoadingStrategy.RGB_AFTER_DIFFERENT_PALETTE_ONLY
     PIL.Image.MAX_IMAGE_PIXELS = MAX_PIXELS
     try:
         return PIL.Image.open(path, formats=[format_.upper()])

@@ -24,7 +24,7 @@ def kinds(source: Source) -> tuple[Kind, ...]:
     """The format has no signature, so it is known by a header that makes sense."""
     for order in "><" if len(source.head) >= struct.calcsize(">" + _FIELDS) else "":
         fraction, mjd, period_s, bins = struct.unpack_from(order + _FIELDS, source.head)
-        if 0 <= fraction <= 1 and 40_000 < mjd < 100_000 and 0 <= period_s < 1e6 and 0 < bins <= 1 << 20:
+        if 0 <= fraction <= 1 and 40_000 < mjd < 100_000 and 1e-5 < period_s < 1e6 and 0 < bins <= 1 << 20:
             return ("fold",)
     return ()
 
@@ -33,8 +33,8 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     program = shutil.which("psrconv")
     if program is None:
         raise ReadError(
-            "It is in PSRCHIVE's TIMER format, not PSRFITS. Put PSRCHIVE's psrconv on the PATH, or convert it "
-            f"where that is installed: psrconv -o PSRFITS {shlex.quote(source.original.name)}"
+            "It is in PSRCHIVE's TIMER format, not PSRFITS. Put PSRCHIVE's psrconv on the PATH, or convert "
+            f"it where that is installed: psrconv -o PSRFITS {shlex.quote(source.original.name)}"
         )
     with tempfile.TemporaryDirectory(prefix="sigsift-", ignore_cleanup_errors=True) as folder:
         converted = _convert(program, source.path, Path(folder))

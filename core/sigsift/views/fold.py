@@ -97,7 +97,7 @@ def _axes(fold: Fold, collapsed: Collapsed) -> tuple[Axis, Axis, Axis]:
 
 
 def _fourier_pictures(fold: Fold, collapsed: Collapsed, time: Axis, freq: Axis) -> list[Picture]:
-    """Power along phase. Periodic RFI is not dispersed, so against time the channels are summed as received."""
+    """Power along phase. Periodic RFI is not dispersed, so channels are summed as they were received."""
     bins = len(collapsed.profile)
     if bins < 2:
         return []
