@@ -1,0 +1,1 @@
+"""From a few names to every item: spreading, review, scoring and trained models."""
