@@ -80,7 +80,7 @@ class History:
 
     batch: int
     curve: list[dict[str, float]] = field(default_factory=list)
-    """For each epoch: `epoch` (from 1), the mean of each loss (a lone one is `training`), and `validation`."""
+    """For each epoch: `epoch` (from 1), each mean loss (a lone one is `training`), and `validation`."""
     seconds: float = 0
     best_epoch: int = 0
     """Whose weights are kept; 0 without validation, when the last are."""
