@@ -10,6 +10,7 @@ from sigsift.features.graph import neighbour_graph
 MOST = 15
 _SAMPLE = 2000
 _REFERENCES = 5
+_NO_COST = 1e-9
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ def elbow(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
     points = sample(vectors, _SAMPLE, seed)
     ks = candidates(points, most)
     costs = _costs(points, ks, seed)
+    if costs[-1] <= 2 * _NO_COST * costs[0]:
+        return Curve(ks, costs, int(ks[costs.argmin()]))
     logs = np.log(costs)
     return Curve(ks, costs, int(ks[(np.linspace(logs[0], logs[-1], len(ks)) - logs).argmax()]))
 
@@ -78,4 +81,4 @@ def _costs(points: np.ndarray, ks: np.ndarray, seed: int) -> np.ndarray:
     from sklearn.cluster import KMeans
 
     costs = np.array([KMeans(k, n_init=2, random_state=seed).fit(points).inertia_ for k in ks])
-    return np.maximum(np.minimum.accumulate(costs), 1e-9 * costs[0] + 1e-300)
+    return np.maximum(np.minimum.accumulate(costs), _NO_COST * costs[0] + 1e-300)

@@ -42,14 +42,14 @@ def running_median(curve: np.ndarray, width: int) -> np.ndarray:
 
 
 def peaks(curve: np.ndarray, error: float, floor: float) -> np.ndarray:
-    """How far narrow peaks rise above a smooth curve; 0 where `error`, its roughness or `floor` explains it."""
+    """How far narrow peaks rise above a curve; 0 where `error`, its roughness or `floor` explains it."""
     if len(curve) < 4:
         return np.zeros_like(curve)
     smooth = running_median(curve, 7)
     slope = 2 * spread(np.diff(smooth))
     for end, inward in ((0, 1), (-1, -1)):
         for step in (1, 0):
-            cap = smooth[end + 2 * inward] + (2 - step) * slope
+            cap = smooth[end + 2 * inward] + (2 - step) * 1.5 * slope
             smooth[end + step * inward] = min(smooth[end + step * inward], cap)
     # Second differences of independent values have 1 + 4 + 1 times their variance.
     roughness = spread(np.diff(curve, 2)) / np.sqrt(6)
@@ -60,7 +60,19 @@ def peaks(curve: np.ndarray, error: float, floor: float) -> np.ndarray:
     sides = np.maximum(
         curve[plain[np.maximum(after - 1, 0)]], curve[plain[np.minimum(after, len(plain) - 1)]]
     )
-    return np.where((curve - smooth > limit) & (curve - sides > limit / 2), curve - smooth, 0)
+    narrow = np.where((curve - smooth > limit) & (curve - sides > limit / 2 + slope / 2), curve - smooth, 0)
+    return np.maximum(narrow, _plateaus(curve, limit))
+
+
+def _plateaus(curve: np.ndarray, limit: float) -> np.ndarray:
+    """The height of peaks too wide for a running median, known by a cliff on both sides."""
+    steps = np.diff(curve)
+    cliff = 1.5 * limit + 2 * spread(steps)
+    heights, falls = np.zeros_like(curve), np.flatnonzero(steps < -cliff) + 1
+    for start in np.flatnonzero(steps > cliff) + 1:
+        for stop in falls[(falls > start) & (falls <= start + len(curve) // 5)][:1]:
+            heights[start:stop] = curve[start:stop] - max(curve[start - 1], curve[stop])
+    return heights
 
 
 def log_variance_error(bins: int) -> float:
@@ -76,7 +88,7 @@ def bandpass(log_variance: np.ndarray, baseline: np.ndarray, bins: int) -> np.nd
     error *= 1.25 / np.sqrt(subints)
     lines = peaks(level, error, 0.15)
     if (baseline > 0).all():
-        # Noise is proportional to the baseline, so their ratio is free of the bandpass and shows fainter lines.
+        # Noise is proportional to the baseline, so their ratio has no bandpass and shows fainter lines.
         lines = np.maximum(lines, peaks(level - 2 * np.log(baseline), error, 0.15))
     level = level - lines
     wide = running_median(level, max(9, channels // 3))

@@ -1,5 +1,6 @@
 """What is left of a fold when its pulse is removed, in units of its noise."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from sigsift.features.levels import bandpass, middle, quantile, spread
 from sigsift.signals import Fold
 
-_SHAPE_ERROR = 0.05
+_SHAPE_ERROR = 0.08
 """How far a subint's pulse may differ from the fitted one, as a share of its height."""
 _FLAT = 1e-6
 """A profile whose spread is below this share of its level is constant: float32 holds 7 digits."""
@@ -46,26 +47,18 @@ def residual(fold: Fold) -> Residual:
     noise, pulse = np.ones(channels, np.float32), np.zeros_like(mean)
     if not live.any():
         return Residual(values, noise, mean, pulse, live)
-    turn = phasors(None if fold.dedispersed else fold.delay_turns(), fold.turns, channels, bins)
-    damping = np.ones((channels, bins), np.float32)
+    kept = np.ones(channels, np.float32)
     if bins >= 8:
-        shapes = _shapes(_template(values, variance, live, turn), turn, bins)
-        fitted = values.transpose(1, 0, 2) @ shapes.transpose(0, 2, 1)
-        values -= (fitted @ shapes).transpose(1, 0, 2)
-        floor = np.sort(shapes[0, 0])[bins // 5]
-        heights = fitted[..., 0].T
-        pulse = -floor * heights * unit
-        variance = np.maximum(mean_square(values), 1e-30)
-        in_subint = np.sqrt(channels) * max(middle((heights / np.sqrt(variance))[live]), 0)
-        damping /= np.hypot(1, _SHAPE_ERROR * in_subint * np.maximum(shapes[:, 0] - floor, 0))
-        values *= damping
+        turn = phasors(None if fold.dedispersed else fold.delay_turns(), fold.turns, channels, bins)
+        pulse, kept = _subtract(values, _template(values, variance, live, turn), turn, live)
+        pulse *= unit
     used = live.any(axis=0)
     variance = np.where(live, np.maximum(mean_square(values), 1e-30), np.nan)
     spectrum = quantile(np.where(live, mean, np.nan)[:, used])
     # A baseline that was removed already says nothing of the gain.
     spectrum *= spectrum.min() / unit > 3 * np.sqrt(middle(variance[live]))
     noise[used] = np.exp(bandpass(np.log(variance[:, used]), spectrum, bins) / 2)
-    noise /= np.sqrt(mean_square(damping) * max(bins - 3, 1) / bins)
+    noise /= np.sqrt(kept * max(bins - 3, 1) / bins)
     values /= noise[:, None]
     return Residual(values, noise * unit, mean - pulse, pulse, live)
 
@@ -81,6 +74,32 @@ def phasors(delay_turns: np.ndarray | None, turns: float, channels: int, bins: i
         return np.ones((channels, bins // 2 + 1), np.complex64)
     angle = np.outer(2 * np.pi * (delay_turns / turns % 1), np.arange(bins // 2 + 1)).astype(np.float32)
     return np.cos(angle) + 1j * np.sin(angle)
+
+
+def _subtract(
+    values: np.ndarray, template: np.ndarray, turn: np.ndarray, live: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Remove the pulse in place. Gives its part in each mean, and each channel's variance after damping."""
+    _, channels, bins = values.shape
+    shapes = _shapes(template, turn, bins)
+    fitted = values.transpose(1, 0, 2) @ shapes.transpose(0, 2, 1)
+    values -= (fitted @ shapes).transpose(1, 0, 2)
+    floor, heights = np.sort(shapes[0, 0])[bins // 5], fitted[..., 0].T
+    outline = np.maximum(shapes[:, 0] - floor, 0)
+    variance = np.maximum(mean_square(values), 1e-30)
+    snr = heights / np.sqrt(np.maximum(quantile(variance, 0.5), middle(variance[live]) / 4))
+    typical = max(middle(snr[live]), 0)
+    damping = 1 / np.hypot(1, _SHAPE_ERROR * math.sqrt(channels) * typical * outline)
+    values *= damping
+    # Scintillation makes a few profiles far brighter than the rest, and the template's own noise with them.
+    bright = np.nonzero(snr > max(6, 3 * typical))
+    power = np.abs(template[1:]) ** 2
+    noisiness = min(0.5, 1.5 * middle(power[len(power) // 2 :]) / (power.mean() + 1e-300))
+    expected = (2 * noisiness + _SHAPE_ERROR**2) * heights[bright] ** 2 / bins
+    usual = (heights[bright] / snr[bright]) ** 2
+    values[bright] /= np.sqrt(1 + np.clip(variance[bright] - usual, 0, expected) / usual)[:, None]
+    values[bright] /= np.hypot(1, _SHAPE_ERROR * snr[bright][:, None] * outline[bright[1]])
+    return -floor * heights, mean_square(damping)
 
 
 def _template(values: np.ndarray, variance: np.ndarray, live: np.ndarray, turn: np.ndarray) -> np.ndarray:

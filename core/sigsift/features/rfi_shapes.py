@@ -14,6 +14,9 @@ _LINE_OCCUPANCY = 0.4
 """An event that fills this much of a subint or a channel is a line; a smaller one is a spot."""
 _OFFSET_WEIGHT = 0.1
 """A raised baseline is invisible in the usual pictures, so it counts for less than a ripple."""
+_OFFSET_CAP = 8.0
+_GAIN_WANDER = 0.04
+"""Receivers' gains wander by a few percent, which in a long fold is many times the noise."""
 
 
 @dataclass(frozen=True)
@@ -37,23 +40,25 @@ def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | N
     subints, channels, bins = values.shape
     power = mean_square(values)
     scale = 1 / np.sqrt(np.maximum(power, 1))
-    excess = np.where(power > 0, power - 1, 0) + _OFFSET_WEIGHT * offsets**2
+    excess = np.where(power > 0, power - 1, 0) + _OFFSET_WEIGHT * np.minimum(offsets, _OFFSET_CAP) ** 2
     # Linear near the noise, and an amplitude above it, so that one loud cell does not rule its line.
     level = excess / np.sqrt(1 + np.abs(excess)) + np.minimum(offsets, 3)
+    # Neighbouring bins may be correlated, which widens the scatter of every variance.
     error = log_variance_error(bins)
-    shared = _coherent_lines(values, scale)
+    error = float(np.clip(spread(np.diff(power, axis=int(channels > 1))) / 1.5, error, 1.6 * error))
+    shared = _coherent_lines(values, scale, error)
     if aligned is not None:
-        shared = np.maximum(shared, _coherent_lines(aligned, scale))
+        shared = np.maximum(shared, _coherent_lines(aligned, scale, error))
     rows = np.maximum(shared, _noisy_lines(level, excess, error)) * (subints > 1)
     columns = np.maximum(
-        _coherent_lines(values.transpose(1, 0, 2), scale.T), _noisy_lines(level.T, excess.T, error)
+        _coherent_lines(values.transpose(1, 0, 2), scale.T, error), _noisy_lines(level.T, excess.T, error)
     ) * (channels > 1)
     # Where lines cross, the brighter one owns the cell.
     rows *= (rows > 0) & (rows > _borrowed(excess, columns > rows.max()))
     columns *= (columns > 0) & (columns > _borrowed(excess.T, rows > columns.max()))
     free = np.outer(rows == 0, columns == 0)
     top = np.maximum(values.max(axis=2), -values.min(axis=2))
-    spots = _spots(values, top, excess, offsets, free)
+    spots = _spots(values, top, excess, offsets, free, error)
     loud = power > 1 + 4 * error
     width = (bins * (power - 1) / np.maximum(top, 1) ** 2)[loud]
     marked = (top > 5.5) & ~loud
@@ -72,26 +77,26 @@ def baseline_offsets(baseline: np.ndarray, pulse: np.ndarray, noise: np.ndarray,
     """(subints, channels): how far each baseline is raised, beyond bandpass and drift, in noise units."""
     subints, channels = baseline.shape
     error = 2 / np.sqrt(bins)
-    floor = 0.3 + 0.5 * np.abs(pulse / noise)
     spectrum = quantile(baseline)
+    floor = 0.3 + 0.5 * np.abs(pulse / noise) + _GAIN_WANDER * np.abs(spectrum) / noise
     changes = np.nan_to_num((baseline - spectrum) / noise)
     series = quantile(changes.T)
     cells = changes - series[:, None]
     cells *= cells > 6 * max(spread(cells), error) + floor + 0.5 * np.abs(series)[:, None]
     unit = middle(noise)
     lines = peaks(spectrum / unit, error / np.sqrt(subints), 0.0) * unit / noise
-    lines *= lines > floor.mean(axis=0) + 0.03 * np.abs(spectrum) / noise
+    lines *= lines > floor.mean(axis=0)
     bursts = peaks(series, error / np.sqrt(channels), 0.0)
-    bursts *= bursts > floor.mean(axis=1) + 0.03 * abs(middle(spectrum / noise))
+    bursts *= bursts > floor.mean(axis=1)
     return (cells + lines + bursts[:, None]) * np.isfinite(baseline)
 
 
-def _coherent_lines(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def _coherent_lines(values: np.ndarray, scale: np.ndarray, error: float) -> np.ndarray:
     """For each index of the first axis, the energy of a profile that most of the second axis shares."""
     _, across, bins = values.shape
     sums = (scale[:, None] @ values)[:, 0] / np.float32(np.sqrt(across))
     power = mean_square(sums)
-    sigmas = np.maximum((np.cbrt(power) - 1) * np.sqrt(4.5 * bins), np.abs(sums).max(axis=1) - 0.6)
+    sigmas = np.maximum((np.cbrt(power) - 1) * 3 / error, np.abs(sums).max(axis=1) - 0.6)
     energy = np.zeros(len(values))
     found = np.flatnonzero(sigmas > 5)
     if len(found):
@@ -127,15 +132,21 @@ def _borrowed(excess: np.ndarray, crossing: np.ndarray) -> np.ndarray:
 
 
 def _spots(
-    values: np.ndarray, top: np.ndarray, excess: np.ndarray, offsets: np.ndarray, free: np.ndarray
+    values: np.ndarray,
+    top: np.ndarray,
+    excess: np.ndarray,
+    offsets: np.ndarray,
+    free: np.ndarray,
+    error: float,
 ) -> float:
     """The energy of cells outside all lines that are noisy, raised, or hold a narrow or a broad peak."""
     bins = values.shape[2]
     limit = np.sqrt(2 * np.log(values.size)) + 1.1
-    found = (top > limit) | (offsets > 0) | ((np.cbrt(1 + excess) - 1) * np.sqrt(4.5 * bins) > limit)
+    found = (top > limit) | (offsets > 0) | ((np.cbrt(1 + excess) - 1) * 3 / error > limit)
     distance = (np.arange(bins)[:, None] - np.arange(0, bins, 3) + bins // 2) % bins - bins // 2
     kernel = np.exp(-0.5 * (distance / 2.0) ** 2).astype(np.float32)
     smooth = (values.reshape(-1, bins) @ (kernel / np.linalg.norm(kernel[:, 0]))).reshape(*top.shape, -1)
+    smooth /= max(1, spread(smooth.ravel()[:: 1 + smooth.size // 4001]))
     found[np.nonzero(smooth > limit)[:2]] = True
     smooth *= free[..., None]
     found[:, 1:-1][np.nonzero(smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:] > limit * np.sqrt(3))[:2]] = (
@@ -154,7 +165,10 @@ def _drowned(values: np.ndarray, power: np.ndarray, offsets: np.ndarray, shared:
         return everywhere
     share = np.zeros(power.shape)
     share[loud] = (np.abs(values[loud] + offsets[loud, None]) > 2.5).mean(axis=1)
-    block = [min(size, max(least, size // 10)) for size, least in zip(power.shape, (3, 5), strict=True)]
+    block = [
+        min(size, max(least, size // part))
+        for size, least, part in zip(power.shape, (3, 5), (10, 7), strict=True)
+    ]
     solid = ndimage.grey_opening(share, size=block, mode="constant")
     area = float((solid * (solid > 0.25)).mean())
     return max(everywhere, ramp(area, 0.02, 0.04), ramp(share.mean(), 0.16, 0.24))

@@ -9,13 +9,17 @@ from sigsift.features.levels import middle, ramp, running_median
 
 @dataclass(frozen=True)
 class Tone:
-    certainty: float = 0.0
-    """0 to 1: that there is a line, and that it is most of what the spectrum holds."""
-    breadth: float = 0.0
-    """0 to 1: that it fills a good part of both band and time."""
+    broadband: bool = False
+    """Whether it fills more than a few channels."""
+    lasting: bool = False
+    """Whether it fills more than a few subints."""
     energy: float = 0.0
     """Its mean square over the cube, in units of the noise variance."""
     harmonics: tuple[int, ...] = ()
+
+    @property
+    def found(self) -> bool:
+        return self.lasting and bool(self.harmonics)
 
 
 def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -> Tone:
@@ -28,23 +32,22 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
     if count < 9:
         return Tone()
     power = spectra.real**2 + spectra.imag**2
-    best = (*_lines(power.reshape(-1, count)), power)
     sums = [spectra.sum(axis=1) / np.sqrt(channels)]
     if turn is not None:
         sums.append((spectra * turn).sum(axis=1) / np.sqrt(channels))
     sums += [plane.sum(axis=0, keepdims=True) / np.sqrt(subints) for plane in sums]
     sums.append(spectra.sum(axis=0) / np.sqrt(subints))
-    certainty, harmonics = max(
-        [best[:2], *(_lines(np.abs(plane) ** 2) for plane in sums)], key=lambda x: x[0]
-    )
-    if not certainty:
+    found = [_lines(power.reshape(-1, count)), *(_lines(np.abs(plane) ** 2) for plane in sums)]
+    certainty, harmonics = max(found, key=lambda lines: lines[0])
+    if certainty < 0.5:
         return Tone()
     excess = power[..., harmonics].sum(axis=2) - len(harmonics) * middle(power.mean(axis=(0, 1)))
-    breadth = ramp(_occupancy(excess.mean(axis=0), len(harmonics) / subints), 0.14, 0.22) * ramp(
-        _occupancy(excess.mean(axis=1), len(harmonics) / channels), 0.2, 0.3
+    return Tone(
+        _occupancy(excess.mean(axis=0), len(harmonics) / subints) > 0.18,
+        _occupancy(excess.mean(axis=1), len(harmonics) / channels) > 0.25,
+        max(float((excess * scale**2).mean()) / (count - 1), 1e-4),
+        tuple(harmonics.tolist()),
     )
-    energy = max(float((excess * scale**2).mean()) / (count - 1), 1e-4)
-    return Tone(certainty, breadth, energy, tuple(harmonics.tolist()))
 
 
 def _lines(power: np.ndarray) -> tuple[float, np.ndarray]:
