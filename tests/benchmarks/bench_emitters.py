@@ -73,10 +73,10 @@ def row(name, results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=3, help="random tables of each style")
+    parser.add_argument("--tables", type=int, default=5, help="random tables of each style")
     parser.add_argument("--per-class", type=int, default=100)
     parser.add_argument("--snr-db", type=float, default=0)
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2000)
     args = parser.parse_args()
     rng = np.random.default_rng(args.seed)
     sets = {"The demo's emitters": [EMITTERS]}

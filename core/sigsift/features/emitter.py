@@ -25,14 +25,15 @@ _LINEAR_BELOW, _HIGHEST = 2.0**-11, 0.25
 """The frequency grids, in cycles per sample."""
 _RANGE = 0.003
 """Skirts this far (25 dB) below the spectrum's peak go with the noise, so that the SNR matters less."""
-_RHYTHM_DELAYS = (0.08, 0.2)
-"""Over the rms bandwidth: about a quarter and a half of a symbol."""
-_RHYTHM_WEIGHT = 0.45
+_RHYTHM_DELAYS = (0.07, 0.17)
+"""Over the rms bandwidth: for steps of phase, and of frequency."""
+_RHYTHM_WEIGHT, _LENGTH_WEIGHT = 0.55, 0.4
+"""Beside the ambiguity function's 1."""
 _SKETCH = 384
 """A random projection to this length keeps distances to about 4%, and descriptions small."""
 _COMPONENTS = 32
-_CARRIER_RATES = np.sqrt([1, 2, 3, 5, 7, 11]) / 2.2
-"""Radians per `carrier_scale`. No two share a period, so distant carriers never look alike."""
+_CODE_RATES = np.sqrt([1, 2, 3, 5, 7, 11]) / 2.2
+"""No two share a period, so distant values never look alike."""
 
 
 class _Clean(NamedTuple):
@@ -58,19 +59,21 @@ class EmitterDescriptors(Features):
         """The waveform's sketch, then the carrier and the sample rate (1 where unknown) in the same unit."""
         burst = as_burst(signal)
         clean = _denoised(burst)
-        rhythms = [_RHYTHM_WEIGHT * _rhythm(clean, delay, burst.step) for delay in _RHYTHM_DELAYS]
-        shape = np.concatenate([_ambiguity(clean.samples, burst.step), *rhythms], dtype=np.float32)
+        rhythms = [_RHYTHM_WEIGHT * _rhythm(changes, clean, burst.step) for changes in _changes(clean)]
+        length = _LENGTH_WEIGHT * _code(np.log2(1 + _on_air(clean.samples, 63).sum() * burst.step))
+        shape = np.concatenate([_ambiguity(clean.samples, burst.step), *rhythms, length], dtype=np.float32)
         rate = (burst.sample_rate_hz or 0) * burst.step
         carrier = float(burst.recording_cycles(np.array(clean.centre))) * (rate or 1)
         if rate and burst.centre_freq_hz is not None:
             carrier = burst.centre_freq_hz + clean.centre * rate / burst.step
         coarse = float(np.float32(carrier))  # With its remainder, this keeps hertz at gigahertz.
-        return np.append(shape @ _projection(len(shape)), np.float32([coarse, carrier - coarse, rate or 1]))
+        return np.append(
+            shape @ _projection(len(shape)), np.array([coarse, carrier - coarse, rate or 1], np.float32)
+        )
 
     def combine(self, rows: np.ndarray, context: Context) -> FeatureSet:
         carriers = rows[:, -3:-1].sum(axis=1, dtype=np.float64) / np.median(rows[:, -1])
-        angles = np.outer(carriers / self.carrier_scale, _CARRIER_RATES)
-        code = np.hstack([np.cos(angles), np.sin(angles)]) * self.carrier_weight / np.sqrt(angles.shape[1])
+        code = self.carrier_weight * _code(carriers / self.carrier_scale)
         vectors = np.hstack([rows[:, :-3], code], dtype=np.float32)
         return FeatureSet(whiten_neighbours(principal_components(vectors, _COMPONENTS)))
 
@@ -101,7 +104,7 @@ def _denoised(burst: Burst) -> _Clean:
 
 
 def _ambiguity(samples: np.ndarray, step: int) -> np.ndarray:
-    """How like itself the burst is at each delay and frequency shift. A chirp is a ridge, a code a pattern."""
+    """How like itself the burst is at each delay and frequency shift: a ridge for a chirp."""
     from scipy import fft
 
     delays, rows = np.unique(np.round(_DELAYS / step).astype(int).clip(max=len(samples)), return_inverse=True)
@@ -114,20 +117,46 @@ def _ambiguity(samples: np.ndarray, step: int) -> np.ndarray:
     return _unit(np.sqrt(_log_bins(sides, size * step, 3)[:, rows]).ravel())
 
 
-def _rhythm(clean: _Clean, delay_per_spread: float, step: int) -> np.ndarray:
-    """The lines in the spectrum of the burst's changes. They give its symbol rate whatever data it carries."""
+def _changes(clean: _Clean) -> tuple[np.ndarray, np.ndarray]:
+    """How fast the phase, and the frequency, change at each sample."""
+    count = len(clean.samples)
+    samples = clean.samples * np.exp(-2j * np.pi * clean.centre * np.arange(count)).astype(np.complex64)
+
+    def across(values: np.ndarray, back: int, ahead: int) -> tuple[np.ndarray, np.ndarray]:
+        padded = np.pad(values, (back, ahead))
+        return padded[:count], padded[-count:]
+
+    short, long = (int(np.clip(round(share / clean.spread), 1, count)) for share in _RHYTHM_DELAYS)
+    before, after = across(smooth(samples, short), short, short)
+    phase = power_of(after - before)
+    before, after = across(samples, long // 2, long - long // 2)
+    before, after = across(smooth(after * before.conj(), long), long // 2, long - long // 2)
+    return phase, power_of(after - before)
+
+
+def _rhythm(changes: np.ndarray, clean: _Clean, step: int) -> np.ndarray:
+    """The lines in the spectrum of a burst's changes: its symbol rate, whatever data it carries."""
     from scipy import fft
 
-    samples = np.pad(clean.samples, (0, max(4 - len(clean.samples), 0)))
-    delay = int(np.clip(round(delay_per_spread / clean.spread), 1, len(samples) // 4))
-    turns = smooth(samples[delay:] * samples[:-delay].conj(), delay)
-    changes = power_of(turns[delay:] - turns[:-delay])
-    envelope = smooth(np.abs(samples), int(min(0.5 / clean.spread, 31)))
+    on = _on_air(clean.samples, int(min(0.5 / clean.spread, 31)))
+    size = _padded(len(on))
+    power = power_of(fft.rfft(_unit(changes - on * changes.sum() / (on.sum() + 1e-9)), size))
+    power = power * np.arange(len(power))
+    around = smooth(power, int(3 * clean.spread * size), "reflect") + power.mean() + 1e-30
+    return _unit(np.sqrt(_log_bins((power / around) ** 4, size * step, 8)))
+
+
+def _on_air(samples: np.ndarray, width: int) -> np.ndarray:
+    """1 where the smoothed envelope is well over half its usual level, and 0 where it is well under."""
+    envelope = smooth(np.abs(samples), width)
     level = np.average(envelope, weights=envelope**2 + 1e-30) + 1e-30
-    on = np.clip((envelope[delay:-delay] / level - 0.35) / 0.3, 0, 1)
-    size = _padded(len(samples))
-    lines = power_of(fft.rfft(_unit(changes - on * changes.sum() / (on.sum() + 1e-9)), size))
-    return _unit(np.sqrt(_log_bins(lines**2, size * step, 8)))
+    return np.clip((envelope / level - 0.35) / 0.3, 0, 1)
+
+
+def _code(values: np.ndarray) -> np.ndarray:
+    """Unit vectors (..., 12) that part as the values do, but no further past a gap of 2."""
+    angles = values[..., None] * _CODE_RATES
+    return np.concatenate([np.cos(angles), np.sin(angles)], -1) / np.sqrt(len(_CODE_RATES))
 
 
 def _log_bins(power: np.ndarray, cells_per_cycle: int, per_octave: int) -> np.ndarray:

@@ -10,7 +10,7 @@ _FEWEST = 10 * _NEIGHBOURS
 
 
 def whiten_neighbours(vectors: np.ndarray) -> np.ndarray:
-    """float32 `vectors` (items, features) after a linear map: discriminant analysis, with neighbours for classes.
+    """float32 `vectors` (items, features) after discriminant analysis, with neighbours for classes.
 
     The mean variance is added in every direction, so that none is magnified.
     """

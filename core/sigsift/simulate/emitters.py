@@ -123,7 +123,7 @@ def write_emitters(
 
 
 def _schedule(count: int, emitters: Sequence[Emitter], rng: np.random.Generator) -> list[tuple[int, Emitter]]:
-    """Each pulse's start. One that would collide with the last is left out, so that the truth is one class."""
+    """Each pulse's start. One that would collide with the last is left out: an item has one class."""
     shortest = 6 * len(emitters) * SAMPLES
     intervals = np.round(shortest * rng.permutation(np.linspace(1, 1.8, len(emitters))), -2).astype(int)
     horizon = int(2 * count / np.sum(1 / intervals))

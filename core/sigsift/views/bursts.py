@@ -65,7 +65,7 @@ class Detector:
             [self.read(at, at + size) for at in (start + np.sort(groups) * size).tolist()]
         )
         plane = self._plane(samples).reshape(count, _GROUP, -1)
-        # Where a recorder wrote zeros there is no noise to measure, unless that is all there is between bursts.
+        # Where a recorder wrote zeros there is no noise to measure, unless it squelched every pause.
         live = plane.any(axis=(1, 2))
         plane = plane[live] if live.mean() > 0.7 else plane
         steady = np.quantile(plane.mean(axis=1), _QUIET, axis=0) / _threshold(
@@ -99,7 +99,7 @@ class Detector:
         from scipy import fft
 
         # Alternating signs move zero frequency to the middle.
-        window = taper(self.frame, _FLAT) * np.resize(np.float32([0.5**0.5, -(0.5**0.5)]), self.frame)
+        window = taper(self.frame, _FLAT) * np.resize([0.5**0.5, -(0.5**0.5)], self.frame)
         window = window.astype(np.complex64)
         plane = np.empty((len(frames), self.frame // 2), np.float32)
         rows = max(_CACHED // self.frame, 1)

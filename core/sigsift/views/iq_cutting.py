@@ -93,7 +93,7 @@ def _steady_bands(floor: np.ndarray, frame: int) -> Iterator[tuple[float, float,
 
 
 def _with_carriers(span: Span, lines: list[Span]) -> Span:
-    """The span widened to the steady lines that touch it: only a carrier's sidebands stand out of the floor."""
+    """The span widened to the steady lines that touch it, whose sidebands it is."""
     touching = [span, *(line for line in lines if line.low <= span.high and span.low <= line.high)]
     return span._replace(low=min(one.low for one in touching), high=max(one.high for one in touching))
 

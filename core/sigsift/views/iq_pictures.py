@@ -68,7 +68,7 @@ def constellation(burst: Burst, spectrum: Spectrum) -> Picture:
     samples /= np.sqrt(power_of(samples).mean()) or 1
     ticks = -2j * np.pi * np.arange(len(samples))
     samples *= np.exp(ticks * spectrum.centroid)
-    # Squaring removes BPSK's data and the fourth power QPSK's, which leaves a line at that multiple of the carrier.
+    # Squaring removes BPSK's data, and the fourth power QPSK's, leaving a line at a multiple of the carrier.
     raised = np.stack([samples, samples**2, (samples**2) ** 2]).astype(np.complex64)
     lines = fft.fft(raised, fft.next_fast_len(4 * len(samples))) / (
         np.abs(raised).sum(1, keepdims=True) + 1e-30

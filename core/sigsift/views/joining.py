@@ -74,12 +74,16 @@ class Joiner:
     def _continues(self, group: _Group, piece: Piece) -> bool:
         """The same band, with hardly a break: a fade, a phase step, or the end of a block."""
         pause = self.frame if self.gap is None else min(self.gap, self.frame)
-        return piece.start - group.whole.stop <= pause and _band_gap(group.whole, piece) <= 0
+        return (
+            piece.start - group.whole.stop <= pause
+            and _band_gap(group.whole, piece) <= 0
+            and not _dwarfs(group.whole, piece)
+        )
 
     def _alternates(self, group: _Group, piece: Piece) -> bool:
         """Another band that is on only while this one is off: FSK's other tone, or more of a chirp."""
         whole = group.whole
-        if piece.start > whole.stop:
+        if piece.start > whole.stop or _dwarfs(whole, piece):
             return False
         if _band_gap(whole, piece) <= 0:
             return True
@@ -164,6 +168,11 @@ class Joiner:
 
 def _band_gap(one: Piece, other: Piece) -> float:
     return max(one.low, other.low) - min(one.high, other.high)
+
+
+def _dwarfs(earlier: Piece, later: Piece) -> bool:
+    """Whether the later is 25 dB weaker, as is a receiver's settling after a strong burst."""
+    return earlier.power > 300 * later.power
 
 
 def _union(one: Piece, other: Piece) -> Piece:

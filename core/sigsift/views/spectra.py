@@ -30,7 +30,7 @@ def taper(size: int, flat: float = 0.0) -> np.ndarray:
 
 
 def frame_power(frames: np.ndarray, size: int | None = None) -> np.ndarray:
-    """The power spectra of the rows, padded to `size`, from -0.5 upwards. White noise has its power in each."""
+    """The power spectra of the rows, padded to `size`, from -0.5 upwards, scaled as `taper` says."""
     from scipy import fft
 
     return fft.fftshift(power_of(fft.fft(frames * taper(frames.shape[-1]), size)), -1)
