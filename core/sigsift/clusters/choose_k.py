@@ -54,13 +54,9 @@ def eigengap(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
     if len(points) < 3:
         return Curve(ks[:1], np.zeros(1), 1)
     affinity = neighbour_graph(points, 15).affinity(int(np.clip(np.sqrt(len(points)), 2, 15)))
-    return eigengap_of(spectral_embedding(affinity, len(ks) + 1, seed)[0])
-
-
-def eigengap_of(eigenvalues: np.ndarray) -> Curve:
-    """Steps are taken between square roots, which a line of points spaces evenly."""
+    eigenvalues = spectral_embedding(affinity, len(ks) + 1, seed)[0]
+    # Steps are taken between square roots, which a line of points spaces evenly.
     steps = np.diff(np.sqrt(np.maximum(eigenvalues, 0)))
-    ks = np.arange(1, len(steps) + 1)
     # No step at all means more islands than eigenvalues.
     return Curve(ks, steps, int(ks[steps.argmax()] if steps.max() > 1e-6 else ks[-1]))
 

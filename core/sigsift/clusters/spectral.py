@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
+from sigsift.clusters.auto import Auto
 from sigsift.clusters.base import Clustering, Space
-from sigsift.clusters.choose_k import MOST, eigengap_of
 from sigsift.clusters.classic import Count, k_means
 from sigsift.clusters.embedding import spectral_embedding
 from sigsift.clusters.sampling import on_sample
@@ -17,21 +17,21 @@ from sigsift.progress import Context
 
 @dataclass(frozen=True)
 class Spectral:
-    """Clusters of any shape. Their number is chosen at the largest gap between eigenvalues."""
+    """Clusters of any shape. Unless given, their number is the one that the automatic clusterer finds."""
 
     uses_map: ClassVar[bool] = False
     k: Count = 0
     neighbours: Annotated[int, Param("Neighbours that each item is linked to.", 2, NEIGHBOURS)] = 15
 
     def cluster(self, space: Space, context: Context) -> Clustering:
-        return Clustering(on_sample(space, context.seed, lambda part: self._labels(part, context.seed)))
+        k = self.k or int(Auto().cluster(space, context).labels.max()) + 1
+        return Clustering(on_sample(space, context.seed, lambda part: self._labels(part, k, context.seed)))
 
-    def _labels(self, space: Space, seed: int) -> np.ndarray:
+    def _labels(self, space: Space, k: int, seed: int) -> np.ndarray:
         n = len(space.vectors)
         if n < 3 or not np.ptp(space.vectors, axis=0).any():
-            return k_means(space.vectors, self.k or 1, seed)
+            return k_means(space.vectors, k, seed)
         affinity = space.graph.affinity(min(self.neighbours, max(2, n // 5)))
-        values, vectors = spectral_embedding(affinity, self.k or min(MOST, n // 2) + 1, seed)
-        k = self.k or max(2, eigengap_of(values).suggested)
-        rows = vectors[:, :k] / np.maximum(np.linalg.norm(vectors[:, :k], axis=1, keepdims=True), 1e-12)
+        vectors = spectral_embedding(affinity, k, seed)[1]
+        rows = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return k_means(rows.round(5), k, seed)

@@ -57,7 +57,7 @@ def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | N
     rows *= (rows > 0) & (rows > _borrowed(excess, columns > rows.max()))
     columns *= (columns > 0) & (columns > _borrowed(excess.T, rows > columns.max()))
     free = np.outer(rows == 0, columns == 0)
-    top = np.maximum(values.max(axis=2), -values.min(axis=2))
+    top = np.maximum.reduceat(np.abs(values).ravel(), np.arange(0, values.size, bins)).reshape(power.shape)
     spots = _spots(values, top, excess, offsets, free, error)
     loud = power > 1 + 4 * error
     width = (bins * (power - 1) / np.maximum(top, 1) ** 2)[loud]
@@ -141,17 +141,17 @@ def _spots(
 ) -> float:
     """The energy of cells outside all lines that are noisy, raised, or hold a narrow or a broad peak."""
     bins = values.shape[2]
-    limit = np.sqrt(2 * np.log(values.size)) + 1.1
+    # The largest of n Gaussian values is near sqrt(2 ln n); the margin makes false spots rare.
+    limit = float(np.sqrt(2 * np.log(values.size))) + 1.1
     found = (top > limit) | (offsets > 0) | ((np.cbrt(1 + excess) - 1) * 3 / error > limit)
     distance = (np.arange(bins)[:, None] - np.arange(0, bins, 3) + bins // 2) % bins - bins // 2
     kernel = np.exp(-0.5 * (distance / 2.0) ** 2).astype(np.float32)
     smooth = (values.reshape(-1, bins) @ (kernel / np.linalg.norm(kernel[:, 0]))).reshape(*top.shape, -1)
     smooth /= max(1, spread(smooth.ravel()[:: 1 + smooth.size // 4001]))
-    found[np.nonzero(smooth > limit)[:2]] = True
+    found.flat[np.flatnonzero(smooth > limit) // smooth.shape[2]] = True
     smooth *= free[..., None]
-    found[:, 1:-1][np.nonzero(smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:] > limit * np.sqrt(3))[:2]] = (
-        True
-    )
+    threes = smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:]
+    found[:, 1:-1].flat[np.flatnonzero(threes > limit * 3**0.5) // smooth.shape[2]] = True
     return float(np.maximum(excess, limit**2 / bins)[found & free].sum()) / top.size
 
 

@@ -31,12 +31,13 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
     subints, channels, count = spectra.shape
     if count < 9:
         return Tone()
-    power = spectra.real**2 + spectra.imag**2
-    sums = [spectra.sum(axis=1) / np.sqrt(channels)]
+    power = np.abs(spectra) ** 2
+    across = np.full(channels, channels**-0.5, np.complex64)
+    sums = [across @ spectra]
     if turn is not None:
-        sums.append((spectra * turn).sum(axis=1) / np.sqrt(channels))
-    sums += [plane.sum(axis=0, keepdims=True) / np.sqrt(subints) for plane in sums]
-    sums.append(spectra.sum(axis=0) / np.sqrt(subints))
+        sums.append(across @ (spectra * turn))
+    sums += [plane.sum(axis=0, keepdims=True) / subints**0.5 for plane in sums]
+    sums.append(spectra.sum(axis=0) / subints**0.5)
     found = [_lines(power.reshape(-1, count)), *(_lines(np.abs(plane) ** 2) for plane in sums)]
     certainty, harmonics = max(found, key=lambda lines: lines[0])
     if certainty < 0.5:
@@ -52,7 +53,9 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
 
 def _lines(power: np.ndarray) -> tuple[float, np.ndarray]:
     """How surely the mean of (spectra, harmonics) is noise plus lines, and where the lines are."""
-    mean = power.mean(axis=0, dtype=np.float64)
+    mean = power.mean(
+        axis=0,
+    ).astype(np.float64)
     mean[0] = mean[1]
     mean[-1] = min(mean[-1], mean[-2] * 4)
     # The cube root of a mean of n exponential values is nearly Gaussian, with deviation 1 / (3 sqrt n).
