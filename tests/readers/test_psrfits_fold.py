@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 from sigsift.errors import ReadError
 from sigsift.readers import opened, psrfits_fold
 from sigsift.signals import Span
+from sigsift.simulate.psrfits_writer import write_psrfits
+from sigsift.simulate.survey import observe
 from sigsift.views.fold import FoldViewer
 from tests.damage import check_survives_damage
 from tests.readers.fold_files import FREQ_MHZ, PEAK, PERIOD_S, load_fold, pulse_cube, table, write_archive
 
+needs_pdv = pytest.mark.skipif(not shutil.which("pdv"), reason="PSRCHIVE's pdv is not on the PATH")
 REAL = {
     "J1644-4559_2019-08-07-154145_zap.ar": ((1, 928, 1024), 896.125, 1671.039, 478.8, 0.45511498, 969, 1021),
     "B1855+09.L-wide.PUPPI.11y.x.sum.sm": (
@@ -45,13 +48,15 @@ def test_real_archives_give_their_known_facts(real_data, name):
     assert stored_peak in (None, np.einsum("sc,scb->b", fold.weights, fold.cube, dtype=float).argmax())
 
 
-@pytest.mark.skipif(not shutil.which("pdv"), reason="PSRCHIVE's pdv is not on the PATH")
+def agreement_with_psrchive(path):
+    printed = subprocess.run(["pdv", "-j", "D,F,T,p", "-t", path], capture_output=True, text=True, check=True)
+    return np.corrcoef(load_fold(path)[2], np.loadtxt(printed.stdout.splitlines()[1:])[:, 3])[0, 1]
+
+
+@needs_pdv
 @pytest.mark.parametrize("name", REAL)
 def test_profiles_agree_with_psrchive_without_any_shift(real_data, name):
-    path = real_data / "pulsar" / name
-    printed = subprocess.run(["pdv", "-j", "D,F,T,p", "-t", path], capture_output=True, text=True, check=True)
-    theirs = np.loadtxt(printed.stdout.splitlines()[1:])[:, 3]
-    assert np.corrcoef(load_fold(path)[2], theirs)[0, 1] > 0.999
+    assert agreement_with_psrchive(real_data / "pulsar" / name) > 0.999
 
 
 @settings(max_examples=15)
@@ -181,3 +186,11 @@ def test_counts_that_do_not_match_the_data_are_refused(tmp_path):
 
 def test_damage_gives_data_or_a_refusal(tmp_path):
     check_survives_damage(write_archive(tmp_path / "a.ar", pulse_cube(), tables=[_polyco()]), rounds=60)
+
+
+@needs_pdv
+def test_sharp_interference_is_shifted_as_psrchive_shifts_it(tmp_path):
+    fold = observe(np.random.default_rng(0), "clean", (4, 16, 32)).fold
+    fold.cube[:, :, 5] += 100 * fold.cube.std()
+    write_psrfits(tmp_path / "a.ar", fold, {"source": "J0000+00", "telescope": "Parkes"})
+    assert agreement_with_psrchive(tmp_path / "a.ar") > 0.999

@@ -9,10 +9,13 @@ from sigsift.signals import Fold, Item, Recording
 
 
 def phasors(turns: np.ndarray, bins: int) -> np.ndarray:
-    """complex64 (*turns.shape, harmonics): what a profile's spectrum is multiplied by to move it earlier."""
-    angles = (2 * np.pi * (turns % 1)).astype(np.float32)[..., None] * np.arange(
-        bins // 2 + 1, dtype=np.float32
-    )
+    """complex64 (*turns.shape, harmonics): what a profile's spectrum is multiplied by to move it earlier.
+
+    The harmonic at half the sampling rate has no phase to turn, and is left alone as PSRCHIVE leaves it.
+    """
+    harmonics = np.arange(bins // 2 + 1, dtype=np.float32)
+    harmonics[2 * harmonics == bins] = 0
+    angles = (2 * np.pi * (turns % 1)).astype(np.float32)[..., None] * harmonics
     return np.cos(angles) + 1j * np.sin(angles)
 
 

@@ -106,7 +106,7 @@ def folds(array: Stored, format: str) -> Recording:
 
     def read(span: Span) -> Fold:
         cube = as_intensity(values(span.start))
-        return Fold(cube, flag_missing(cube, cube.any(axis=2)))
+        return Fold(cube, flag_missing(cube, np.count_nonzero(cube, axis=2) > 0))
 
     note = (
         f"The array is taken as {len(items):,} fold(s) of {shape[0]} subints, {shape[1]} channels and "
