@@ -76,7 +76,7 @@ def main():
     parser.add_argument("--tables", type=int, default=5, help="random tables of each style")
     parser.add_argument("--per-class", type=int, default=100)
     parser.add_argument("--snr-db", type=float, default=0)
-    parser.add_argument("--seed", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=3000)
     args = parser.parse_args()
     rng = np.random.default_rng(args.seed)
     sets = {"The demo's emitters": [EMITTERS]}

@@ -29,6 +29,8 @@ _RHYTHM_DELAYS = (0.07, 0.17)
 """Over the rms bandwidth: for steps of phase, and of frequency."""
 _RHYTHM_WEIGHT, _LENGTH_WEIGHT = 0.55, 0.4
 """Beside the ambiguity function's 1."""
+_NO_LINE = 10_000
+"""Lines count in full once they stand about ten times over their surroundings: this is 10 ** 4."""
 _SKETCH = 384
 """A random projection to this length keeps distances to about 4%, and descriptions small."""
 _COMPONENTS = 32
@@ -50,7 +52,7 @@ class EmitterDescriptors(Features):
 
     carrier_weight: Annotated[
         float, Param("How much the carrier counts beside the waveform; 0 for frequency hoppers", 0, 10)
-    ] = 0.35
+    ] = 0.5
     carrier_scale: Annotated[
         float, Param("Carriers closer than this share of the sample rate count as alike", 1e-6, 10)
     ] = 0.1
@@ -143,7 +145,8 @@ def _rhythm(changes: np.ndarray, clean: _Clean, step: int) -> np.ndarray:
     power = power_of(fft.rfft(_unit(changes - on * changes.sum() / (on.sum() + 1e-9)), size))
     power = power * np.arange(len(power))
     around = smooth(power, int(3 * clean.spread * size), "reflect") + power.mean() + 1e-30
-    return _unit(np.sqrt(_log_bins((power / around) ** 4, size * step, 8)))
+    lines = _log_bins((power / around) ** 4, size * step, 8)
+    return np.sqrt(lines / (lines.sum() + _NO_LINE))
 
 
 def _on_air(samples: np.ndarray, width: int) -> np.ndarray:
