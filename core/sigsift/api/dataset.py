@@ -13,7 +13,7 @@ from sigsift import exports
 from sigsift.errors import SigSiftError
 from sigsift.exports.selection import Selection
 from sigsift.methods import build
-from sigsift.pipeline import bands, metadata
+from sigsift.pipeline import bands, identifying, metadata
 from sigsift.pipeline.grouping import grouping
 from sigsift.pipeline.importing import Imported, import_labels
 from sigsift.pipeline.matching import match
@@ -42,10 +42,17 @@ class Dataset:
         return Editor(self.stored, self.author)
 
     def selection(
-        self, labels: Sequence[str] = (), origins: Sequence[str] = (), run: int | None = None
+        self,
+        labels: str | Sequence[str] = (),
+        origins: str | Sequence[str] = (),
+        run: int | None = None,
+        min_confidence: float | None = None,
+        clusters: Sequence[int] = (),
     ) -> Selection:
-        analysed = run or self.stored.settings.get("run")
-        return Selection(self.stored, self.stored.run(run) if analysed else None, labels, origins)
+        """The items within these limits. With `min_confidence`, predictions that reach it count as labels."""
+        analysis = self.stored.run(run) if run or self.stored.settings.get("run") else None
+        labels, origins = ([names] if isinstance(names, str) else names for names in (labels, origins))
+        return Selection(self.stored, analysis, labels, origins, min_confidence, clusters)
 
     def frame(self, **limits: Any) -> pd.DataFrame:
         """The table that `export` writes, limited as in `selection`."""
@@ -56,7 +63,7 @@ class Dataset:
     ) -> int:
         """Write the items to `out`, limited as in `selection`. Returns how many there are."""
         selection = self.selection(**limits)
-        exports.export(selection, Path(out).expanduser(), format, overwrite)
+        exports.export(selection, Path(out).expanduser(), format, overwrite, self.progress)
         return len(selection.numbers)
 
     def name_cluster(self, cluster: int, label: str | None, overwrite: bool = False) -> str:
@@ -79,6 +86,15 @@ class Dataset:
 
     def redo(self) -> str:
         return self.editor.redo().text
+
+    def identify(self) -> str:
+        """Spread the labels to every item. The predictions appear in `frame`, and change no label."""
+        self.progress.step("Spreading labels")
+        return identifying.summary(self.stored, identifying.identify(self.stored))
+
+    def accept(self, confidence: float = identifying.SURE) -> str:
+        """Label the unlabelled items that are predicted at least this surely."""
+        return identifying.accept(self.editor, confidence).text
 
     def import_labels(self, path: str | Path) -> Imported:
         return import_labels(self.editor, Path(path).expanduser())

@@ -1,0 +1,87 @@
+"""What spreading needs to know of a run before it sees a label, so that each refresh can reuse it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sigsift.features.graph import Graph
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+_NEIGHBOURS = 10
+_CELLS = 700
+"""Larger graphs are lumped into about this many cells, whose Laplacian is inverted outright."""
+_LEAK = 0.01
+"""The chance that a walk ends at each step between cells, which bounds how far a label carries."""
+
+
+@dataclass(frozen=True)
+class Geometry:
+    vectors: np.ndarray
+    """(items, features): centred, drawn towards their neighbours, and of unit mean square length."""
+    shares: sparse.csr_array
+    """(items, cells): where one step from each item lands. Rows sum to 1."""
+    links: np.ndarray
+    """(cells, cells): the weight of the links between cells, and within each on the diagonal."""
+    degrees: np.ndarray
+    """(items): the weight of each item's links."""
+    green: np.ndarray
+    """(cells, cells): the Green's function of the graph's Poisson equation, with ones on the diagonal."""
+
+
+def geometry_of(vectors: np.ndarray, graph: Graph) -> Geometry:
+    from scipy import sparse
+
+    n = len(vectors)
+    # In a small set ten neighbours would reach across classes.
+    k = int(np.clip(0.6 * np.sqrt(n), 2, _NEIGHBOURS))
+    weights = graph.affinity(k).astype(np.float32) if n > 1 else sparse.csr_array(np.ones((1, 1), np.float32))
+    degrees = weights @ np.ones(n, np.float32)
+    weights.data /= np.repeat(degrees, np.diff(weights.indptr))
+    cell = _cells(graph.indices[:, :k])
+    member = sparse.csr_array((np.ones(n, np.float32), cell, np.arange(n + 1)))
+    shares = weights @ member
+    links = ((member.T * degrees).tocsr() @ shares).toarray().astype(np.float64)
+    centred = vectors - np.asarray(vectors[:: 1 + n // 20_000].mean(axis=0, dtype=np.float64), np.float32)
+    smooth = weights @ centred
+    smooth += 0.5 * centred
+    smooth /= np.sqrt(np.vecdot(smooth, smooth).mean()) or 1
+    return Geometry(smooth, shares, links, degrees, _green(links))
+
+
+def laplacian(links: np.ndarray) -> np.ndarray:
+    return np.diag(links.sum(axis=1)) - links
+
+
+def _green(links: np.ndarray) -> np.ndarray:
+    volumes = links.sum(axis=1)
+    leaving = max(1 - links.trace() / volumes.sum(), 1e-3)
+    green = np.linalg.inv(laplacian(links) + np.diag(_LEAK * leaving * volumes))
+    scale = green.diagonal() ** -0.5
+    return green * scale * scale[:, None]
+
+
+def _cells(neighbours: np.ndarray) -> np.ndarray:
+    """Each item's cell. Cells grow from random items along links, so none spans a gap.
+
+    Islands too small to have drawn a seed get one in a later round. Whatever is then left shares a cell.
+    """
+    n = len(neighbours)
+    if n <= 2 * _CELLS:
+        return np.arange(n)
+    rng, cell, used = np.random.default_rng(0), np.full(n, -1), 0
+    waiting = np.arange(n)
+    for count in (_CELLS, _CELLS // 8, _CELLS // 8, _CELLS // 8):
+        seeds = rng.choice(waiting, min(count, -(-len(waiting) // 2)), replace=False)
+        cell[seeds], used = used + np.arange(len(seeds)), used + len(seeds)
+        before = n + 1
+        while 0 < len(waiting := waiting[cell[waiting] < 0]) < before:
+            before = len(waiting)
+            seen = cell[neighbours[waiting]]
+            cell[waiting] = seen[np.arange(len(seen)), (seen >= 0).argmax(axis=1)]
+    cell[waiting] = used
+    return cell
