@@ -14,66 +14,125 @@ from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.pipeline.metadata import metadata
 from sigsift.pipeline.naming import TAG_SEPARATOR
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.labels import ORIGINS, Labels
+from sigsift.store.labels import NONE, ORIGINS, Labels
+from sigsift.store.predictions import load_predictions
 from sigsift.store.runs import Run
+from sigsift.store.text import clean_name
 
 if TYPE_CHECKING:
     import pandas as pd
 
+PREDICTED = "predicted"
+EXPORT_ORIGINS = (*ORIGINS, PREDICTED)
+
 
 @dataclass(frozen=True)
 class Selection:
-    """Every item, or only those with one of `labels` and one of `origins`."""
+    """Every item, or only those within all the limits given.
+
+    Predictions play no part unless `min_confidence` is given or `origins` names `predicted`. An item
+    without a label then counts under its predicted class if that is confident enough, and is left out
+    otherwise. A label always outranks a prediction.
+    """
 
     dataset: StoredDataset
     run: Run | None
     labels: Sequence[str] = ()
     origins: Sequence[str] = ()
+    min_confidence: float | None = None
+    clusters: Sequence[int] = ()
+
+    @property
+    def predicting(self) -> bool:
+        return self.min_confidence is not None or PREDICTED in self.origins
+
+    @cached_property
+    def state(self) -> Labels:
+        return self.dataset.ledger.labels
+
+    @cached_property
+    def analysis(self) -> Run:
+        """The run, for a format that cannot do without one."""
+        return self.run or self.dataset.run()
+
+    @cached_property
+    def _naming(self) -> tuple[list[str | None], np.ndarray, np.ndarray]:
+        """The classes; and by item number, an index into them and one into `EXPORT_ORIGINS`."""
+        texts, codes, origins = self.state.texts()[:-1], self.state.label.copy(), self.state.origin.copy()
+        if not self.predicting:
+            return texts, codes, origins
+        if not 0 <= (least := self.min_confidence or 0) <= 1:
+            raise SigSiftError(f"The least confidence must be from 0 to 1; got {least:g}.")
+        if (guess := load_predictions(self.dataset)) is None:
+            raise SigSiftError(
+                "This dataset has no predictions to limit by. Identify its items first, or drop that limit."
+            )
+        texts += [name for name in guess.classes if name not in texts]
+        sure = (codes == NONE) & ~guess.unknown & (guess.confidence.astype(np.float64).round(4) >= least)
+        codes[sure] = np.array([texts.index(name) for name in guess.classes])[guess.predicted[sure]]
+        origins[sure] = EXPORT_ORIGINS.index(PREDICTED)
+        return texts, codes, origins
+
+    @cached_property
+    def _clusters(self) -> np.ndarray:
+        count = len(self.dataset.items)
+        if self.run is None:
+            return np.full(count, NOISE)
+        return self.run.by_number(grouping(self.dataset, self.run).clusters, count, NOISE)
 
     @cached_property
     def numbers(self) -> np.ndarray:
-        state = self.dataset.ledger.labels
-        chosen = state.current.copy()
-        for what, asked, codes, values in (
-            ("label", self.labels, {text: name.code for text, name in state.names.items()}, state.label),
-            ("origin", self.origins, {origin: code for code, origin in enumerate(ORIGINS)}, state.origin),
-        ):
-            for unknown in set(asked) - set(codes):
-                raise SigSiftError(
-                    f"There is no {what} '{unknown}'. Choose from: {', '.join(codes) or 'none'}."
-                )
-            if asked:
-                chosen &= np.isin(values, [codes[text] for text in asked])
+        texts, codes, origins = self._naming
+        chosen = self.state.current & (codes != NONE if self.predicting else True)
+        if self.labels:
+            chosen &= np.isin(codes, _codes("label", self.labels, texts))
+        if self.origins:
+            chosen &= np.isin(origins, _codes("origin", self.origins, EXPORT_ORIGINS))
+        if self.clusters:
+            groups = grouping(self.dataset, self.analysis)
+            members = np.concatenate([groups.numbers(cluster) for cluster in self.clusters])
+            chosen &= np.isin(np.arange(len(chosen)), members)
         return np.flatnonzero(chosen)
+
+    @cached_property
+    def named(self) -> pd.DataFrame:
+        """For each of `numbers`, its `cluster`, and the `label` that it counts under, with its `origin`."""
+        import pandas as pd
+
+        (texts, codes, origins), numbers = self._naming, self.numbers
+        return pd.DataFrame(
+            {
+                "cluster": self._clusters[numbers],
+                "label": _texts(texts, codes[numbers]),
+                "origin": _texts(EXPORT_ORIGINS, origins[numbers]),
+            }
+        )
 
     @cached_property
     def frame(self) -> pd.DataFrame:
         """A row for each item. One that the run left out has cluster -1 and no place on the map."""
         import pandas as pd
 
-        numbers, run, state, items = self.numbers, self.run, self.dataset.ledger.labels, self.dataset.items
-        clusters, xy = np.full(len(numbers), NOISE), np.full((len(numbers), 2), np.nan)
-        if run:
-            clusters = run.by_number(grouping(self.dataset, run).clusters, len(items), NOISE)[numbers]
-            xy = run.by_number(run.xy, len(items), np.nan)[numbers]
-
-        def texts(choices: Sequence[str | None], codes: np.ndarray) -> pd.Series:
-            return pd.Series(pd.array([*choices, None], dtype="str").take(codes[numbers]))
-
+        numbers, run, state, items = self.numbers, self.run, self.state, self.dataset.items
+        xy = run.by_number(run.xy, len(items), np.nan)[numbers] if run else np.full((len(numbers), 2), np.nan)
+        guess = load_predictions(self.dataset)
+        unjudged = {
+            "predicted": _texts([], np.full(len(numbers), NONE)),
+            "confidence": np.nan,
+            "unknown": False,
+        }
         own = {
             "item": items.ids(numbers),
             "file": items.of_source("name", numbers),
             "index": items.spans["start"][numbers],
-            "cluster": clusters,
+            "cluster": self._clusters[numbers],
             "x": xy[:, 0],
             "y": xy[:, 1],
-            "label": texts(state.texts(), state.label),
-            "origin": texts(ORIGINS, state.origin),
-            "author": texts([author or None for author in state.authors], state.author),
+            "label": _texts(state.texts(), state.label[numbers]),
+            "origin": _texts(ORIGINS, state.origin[numbers]),
+            "author": _texts([author or None for author in state.authors], state.author[numbers]),
             "tags": _tags(state, numbers),
-            "predicted": pd.Series(index=range(len(numbers)), dtype="str"),
-            "confidence": np.nan,
-            "unknown": False,
+            **(guess.columns(numbers) if guess else unjudged),
         }
         after = {
             "path": items.of_source("path", numbers),
@@ -82,6 +141,20 @@ class Selection:
         }
         facts = metadata(self.dataset).iloc[numbers].reset_index(drop=True)
         return pd.concat([pd.DataFrame(own), facts, pd.DataFrame(after)], axis=1)
+
+
+def _codes(what: str, asked: Sequence[str], known: Sequence[str | None]) -> list[int]:
+    names = [clean_name(text, what) for text in asked]
+    for unknown in set(names) - set(known):
+        choices = ", ".join(filter(None, known)) or "none"
+        raise SigSiftError(f"There is no {what} '{unknown}'. Choose from: {choices}.")
+    return [known.index(name) for name in names]
+
+
+def _texts(choices: Sequence[str | None], codes: np.ndarray) -> pd.Series:
+    import pandas as pd
+
+    return pd.Series(pd.array([*choices, None], dtype="str").take(codes))
 
 
 def _tags(state: Labels, numbers: np.ndarray) -> pd.Series:

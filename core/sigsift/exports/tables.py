@@ -9,6 +9,7 @@ from pyarrow import csv
 
 from sigsift.exports.selection import Selection
 from sigsift.exports.spreadsheet import guard
+from sigsift.progress import Progress
 
 
 def save_csv(frame: pd.DataFrame, out: Path) -> None:
@@ -23,9 +24,9 @@ def save_csv(frame: pd.DataFrame, out: Path) -> None:
         csv.write_csv(table, file, csv.WriteOptions(include_header=False))
 
 
-def write_csv(selection: Selection, out: Path) -> None:
+def write_csv(selection: Selection, out: Path, progress: Progress) -> None:
     save_csv(selection.frame, out)
 
 
-def write_parquet(selection: Selection, out: Path) -> None:
+def write_parquet(selection: Selection, out: Path, progress: Progress) -> None:
     selection.frame.to_parquet(out, index=False)
