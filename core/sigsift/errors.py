@@ -21,6 +21,10 @@ class MissingSetting(ReadError):
         return f"{self.why} Give the setting '{self.setting}' (--set {self.setting}=...)."
 
 
+class StorageError(SigSiftError):
+    """The workspace cannot be written or read just now. The same request may succeed later."""
+
+
 class Cancelled(SigSiftError):
     """The user stopped the job."""
 

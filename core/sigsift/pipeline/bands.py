@@ -12,6 +12,7 @@ from sigsift.errors import SigSiftError
 from sigsift.pipeline.metadata import about, user_table
 from sigsift.readers.options import ReadOptions
 from sigsift.store.dataset import StoredDataset
+from sigsift.views.base import Axis
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _TO_MHZ = {"hz": 1e-6, "khz": 1e-3, "mhz": 1.0, "ghz": 1e3}
 _LOW, _HIGH = r"low|start|min|from|begin", r"high|upper|stop|end|max|\bto\b|^to_"
 _USER = r"user|service|name|alloc|use|descr|band"
+_FREQUENCY = re.compile(r"(?:rf|freq|frequency|carrier)[\s_(\[]*([kmg]?hz)[)\]]?", re.I)
 _NARROW = ("rfi_freq_mhz", "peak_freq_mhz")
 """Measured frequencies that place an item better than the edges of its whole band."""
 
@@ -68,11 +70,20 @@ def bands_between(
     )
 
 
+def bands_on_axis(dataset: StoredDataset, axis: Axis) -> list[tuple[float, float, str]]:
+    """The bands that cross an axis, in its own unit; none unless it is one of radio frequency."""
+    if not (unit := _FREQUENCY.fullmatch(axis.title)):
+        return []
+    mhz = _TO_MHZ[unit[1].lower()]
+    crossing = bands_between(dataset, np.min(axis.values) * mhz, np.max(axis.values) * mhz)
+    return [(low / mhz, high / mhz, user) for low, high, user in crossing[:50]]
+
+
 def frequency_ranges(facts: pd.DataFrame) -> np.ndarray:
     """(2, items): where in MHz each item's signal lies; NaN where unknown."""
     ranges = facts.reindex(columns=["freq_min_mhz", "freq_max_mhz"])
     for name in facts.select_dtypes("number"):
-        unit = re.fullmatch(r"(?:rf|freq|frequency|carrier)[\s_(\[]*([kmg]?hz)[)\]]?", name, re.I)
+        unit = _FREQUENCY.fullmatch(name)
         if name in _NARROW or unit:
             return np.tile(facts[name].to_numpy(float) * (_TO_MHZ[unit[1].lower()] if unit else 1), (2, 1))
     return ranges.to_numpy(float).T

@@ -1,6 +1,6 @@
 """A run's clusters as a person has reshaped them: coarser, finer, split and merged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -39,14 +39,17 @@ class Grouping:
     clusters: np.ndarray
     """For each of the run's rows."""
     level: int
+    _centres: dict[int, int] = field(default_factory=dict)
 
     @cached_property
     def members(self) -> dict[int, np.ndarray]:
         return members_of(self.clusters)
 
-    @cached_property
-    def centres(self) -> dict[int, int]:
-        return {cluster: centre_of(self.run.vectors, rows) for cluster, rows in self.members.items()}
+    def centre(self, cluster: int) -> int:
+        """The row that stands for a cluster."""
+        if cluster not in self._centres:
+            self._centres[cluster] = centre_of(self.run.vectors, self.members[cluster])
+        return self._centres[cluster]
 
     def numbers(self, cluster: int) -> np.ndarray:
         if cluster not in self.members:

@@ -45,11 +45,7 @@ def identify(source: Source) -> tuple[str, tuple[Kind, ...]]:
     if source.size == 0:
         raise ReadError("It is empty. Copy it again.")
     for name in READERS.names:
-        try:
-            reader = READERS[name]
-        except (ImportError, AttributeError):  # TEMPORARY while the readers are being written
-            continue
-        if kinds := reader.kinds(source):
+        if kinds := READERS[name].kinds(source):
             return name, kinds
     raise ReadError(
         "Its format is not one that SigSift knows. If it holds raw IQ samples, give its sample type, as in "

@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from sigsift.errors import SigSiftError
+from sigsift.errors import SigSiftError, StorageError
 
 FORMAT_VERSION = 1
 _LOCAL_DISKS = {"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay", "apfs", "hfs"}
@@ -91,7 +91,7 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
-            raise SigSiftError(
+            raise StorageError(
                 f"The workspace {self.path.parent} cannot be used: {error}. Check that its disk has room and "
                 "that you may write there. What was saved before is unchanged."
             ) from error

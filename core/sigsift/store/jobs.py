@@ -34,6 +34,11 @@ class Job:
     def active(self) -> bool:
         return self.state in ("queued", "running")
 
+    @property
+    def share(self) -> float:
+        """How much of the current stage is done, from 0 to 1."""
+        return min(1.0, self.report["done"] / self.report["total"]) if self.report.get("total") else 0.0
+
 
 class JobQueue:
     def __init__(self, db: Database) -> None:

@@ -1,0 +1,1 @@
+"""HTTP routes for the parts of the app that must answer without a Streamlit rerun."""

@@ -1,0 +1,24 @@
+"""Mounts one of the JavaScript modules in `assets/`, which then talks to the routes and not to Streamlit."""
+
+from typing import Any
+
+import streamlit as st
+
+from sigsift.store.dataset import StoredDataset
+from sigsift.web.calls import PREFIX
+
+_MOUNT = f"""
+export default function ({{ parentElement, data }}) {{
+  const mounted = import(`${{location.origin}}{PREFIX}/assets/mount.js`).then((m) => m.mount(parentElement, data));
+  return () => mounted.then((unmount) => unmount());
+}}
+"""
+
+
+def mount(module: str, dataset: StoredDataset, **data: Any) -> None:
+    """Calls `start(element, data, signal)` in `assets/<module>.js`, with `<module>.css` loaded.
+
+    `data` gains `uid`. `signal` is aborted when the page is left.
+    """
+    component = st.components.v2.component("sigsift", js=_MOUNT, isolate_styles=False)
+    component(key=f"{module}-{dataset.uid}", data={"module": module, "uid": dataset.uid, **data})

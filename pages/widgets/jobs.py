@@ -1,0 +1,49 @@
+"""Background jobs: their progress, a way to cancel, and how the last one ended."""
+
+from collections.abc import Collection
+
+import streamlit as st
+
+from pages.widgets import charts, session
+from pages.widgets.text import literal, show_error
+from sigsift.jobs.reports import progress_text
+from sigsift.store.dataset import StoredDataset
+from sigsift.store.jobs import Job
+
+
+def latest_jobs(dataset: StoredDataset | None, tasks: Collection[str] = ()) -> list[Job]:
+    """Newest first; of any task unless `tasks` names some."""
+    jobs = session.store().jobs.recent(dataset.id if dataset else None, 50)
+    return [job for job in jobs if not tasks or job.task in tasks]
+
+
+def jobs_panel(dataset: StoredDataset | None, tasks: Collection[str] = (), success: bool = True) -> bool:
+    """Follows active jobs, and reruns the page when one ends. Returns whether any is active."""
+    jobs = latest_jobs(dataset, tasks)
+    if active := [job.id for job in reversed(jobs) if job.active]:
+        _follow(active)
+    elif jobs and jobs[0].state == "failed":
+        show_error(progress_text(jobs[0]))
+    elif jobs and jobs[0].state == "cancelled":
+        st.caption(literal(f"{jobs[0].title}: {progress_text(jobs[0])}"))
+    elif jobs and success:
+        st.success(literal(progress_text(jobs[0])), icon=":material/check:")
+        for note in jobs[0].report.get("notes", []):
+            st.caption(literal(note))
+    return bool(active)
+
+
+@st.fragment(run_every=0.5)
+def _follow(ids: list[int]) -> None:
+    queue = session.store().jobs
+    for job in map(queue.get, ids):
+        if not job.active:
+            st.rerun()
+        with st.container(border=True):
+            bar, stop = st.columns([6, 1], vertical_alignment="bottom")
+            bar.progress(job.share, literal(f"{job.title}. {progress_text(job)}"))
+            stop.button("Cancel", f"cancel {job.id}", on_click=queue.cancel, args=[job.id], width="stretch")
+            for note in job.report.get("notes", []):
+                st.caption(literal(note))
+            if curve := job.report.get("curve"):
+                charts.show(charts.training_curve(curve), f"curve {job.id}", 220)

@@ -1,0 +1,69 @@
+"""The workspace and dataset that this browser tab is looking at. The URL holds the dataset's name."""
+
+import streamlit as st
+
+from sigsift.api import Dataset
+from sigsift.progress import Progress
+from sigsift.store.dataset import StoredDataset
+from sigsift.store.text import default_author
+from sigsift.store.workspace import Store
+from sigsift.web.calls import app_store
+
+
+def store() -> Store:
+    return app_store()
+
+
+def choose(name: str) -> None:
+    """Make a dataset the current one from the next rerun on."""
+    st.session_state["chosen"] = name
+    st.query_params.from_dict({"dataset": name})
+
+
+def current() -> Dataset | None:
+    names = [dataset.name for dataset in store().datasets()]
+    asked = (st.query_params.get("dataset"), st.session_state.get("chosen"), *names[-1:])
+    name = next((name for name in asked if name in names), None)
+    return Dataset(store().dataset(name), default_author(), Progress()) if name else None
+
+
+def dataset_picker() -> None:
+    """Sits in the top bar of every page."""
+    if (dataset := current()) is None:
+        return
+    st.session_state["chosen"] = st.session_state["picker"] = dataset.name
+    if st.query_params.get("dataset") != dataset.name:
+        st.query_params["dataset"] = dataset.name
+    names = [each.name for each in store().datasets()]
+    st.selectbox(
+        "Dataset",
+        names,
+        key="picker",
+        label_visibility="collapsed",
+        on_change=lambda: choose(st.session_state["picker"]),
+    )
+
+
+def go(page: str, dataset: StoredDataset) -> None:
+    """Open a page, such as "explore", on a dataset."""
+    st.session_state["chosen"] = dataset.name
+    st.switch_page(f"pages/{page}.py", query_params={"dataset": dataset.name})
+
+
+def empty_state(message: str, page: str, action: str) -> None:
+    """Say what to do next, and end the script."""
+    st.info(message)
+    st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def require_dataset(analysed: bool = True) -> Dataset:
+    """The current dataset; or else the script ends, saying how to get one."""
+    dataset = current()
+    if dataset is None or (analysed and not dataset.stored.settings.get("run")):
+        busy = dataset and any(job.active for job in store().jobs.recent(dataset.stored.id))
+        if busy:
+            empty_state("This dataset is still being analysed.", "explore", "Watch its progress")
+        empty_state("There is nothing here yet. Open your own files, or start a demo.", "data", "Go to Data")
+    assert dataset is not None
+    return dataset
