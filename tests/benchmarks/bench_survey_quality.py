@@ -1,8 +1,8 @@
 """How well the default features and clusterer recover the kinds of interference in simulated surveys.
 
-    python -m tests.benchmarks.bench_survey_quality [--count N] [--seeds 100 101] [--variants 100 101]
+    python -m tests.benchmarks.bench_survey_quality [--count N] [--seeds 200 201] [--variants 200 201]
 
-Seeds and variants below 100 were used for tuning.
+Seeds and variants below 200 were used for tuning.
 """
 
 import argparse
@@ -43,8 +43,8 @@ def report(name, observations):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--seeds", type=int, nargs="*", default=[100, 101, 102])
-    parser.add_argument("--variants", type=int, nargs="*", default=list(range(100, 110)))
+    parser.add_argument("--seeds", type=int, nargs="*", default=[200, 201, 202])
+    parser.add_argument("--variants", type=int, nargs="*", default=list(range(200, 212)))
     options = parser.parse_args()
     print("| Survey | Clusters | ARI, kinds | Rightly named | ARI, pulsars | ARI of k-means told k = 7 |")
     print("|---|---|---|---|---|---|")

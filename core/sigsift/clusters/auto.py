@@ -42,6 +42,8 @@ class Auto:
         for number, part in enumerate(parts):
             group[list(part.cells)] = number
         labels = _settled(_adopted(group[cell], affinity, vectors), affinity)
+        crumbs = np.bincount(labels)[labels] < least / 2
+        labels = np.unique(_adopted(np.where(crumbs, -1, labels), affinity, vectors), return_inverse=True)[1]
         return Clustering(_fewer(labels, vectors))
 
 
@@ -125,9 +127,14 @@ def _adopted(labels: np.ndarray, affinity: sparse.csr_array, vectors: np.ndarray
 
 def _settled(labels: np.ndarray, affinity: sparse.csr_array) -> np.ndarray:
     """Borders follow cells at first. Items there move to the side that holds most of their links."""
+    first = labels
     for _ in range(3):
-        labels = row_argmax((affinity @ membership(labels)).tocsr())
-    return np.unique(labels, return_inverse=True)[1]
+        moved = row_argmax((affinity @ membership(labels)).tocsr())
+        # Where most items lie at a border, the largest cluster would swallow the rest.
+        if np.mean(moved != first) > 0.1:
+            break
+        labels = moved
+    return labels
 
 
 def _fewer(labels: np.ndarray, vectors: np.ndarray) -> np.ndarray:

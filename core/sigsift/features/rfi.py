@@ -1,20 +1,19 @@
 """Descriptors of the shape of interference in a fold, blind to the pulsar and to where things fall."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from sigsift.features.base import Features, FeatureSet
+from sigsift.features.rfi_cubes import cubes_of
 from sigsift.features.rfi_measures import Measures, measure
 from sigsift.progress import Context
 from sigsift.signals import Fold, Kind
-from sigsift.views.resample import resize
 
 KINDS = ("narrowband", "impulsive", "spots", "periodic", "strong", "fault", "clean")
 """The first columns of the vectors: how far an item is of each kind, from 0 to 1."""
 
-_MOST_SUBINTS, _MOST_BINS, _LARGE = 64, 256, 2**22
 _FAINT = 0.01
 """The energy under which strength no longer matters: a hundredth of the noise's."""
 
@@ -27,12 +26,7 @@ class RfiDescriptors(Features):
 
     def describe(self, signal: Fold) -> np.ndarray:
         """float32, one value for each field of `Measures`."""
-        if signal.cube is not None:
-            return np.array(measure(_shrunk(signal)), np.float32)
-        assert signal.planes is not None
-        by_time, by_band = signal.planes
-        both = [measure(_shrunk(_as_cube(plane))) for plane in (by_time[:, None], by_band[None])]
-        return np.array(both, np.float32).max(axis=0)
+        return np.array([measure(cube) for cube in cubes_of(signal)], np.float32).max(axis=0)
 
     def combine(self, rows: Any, context: Context) -> FeatureSet:
         """Kinds lie 1.4 apart, strength and style move an item by tenths, and noise by hundredths.
@@ -63,28 +57,3 @@ class RfiDescriptors(Features):
         texture = 0.04 * np.arcsinh(np.array([found.persistence, found.skew, found.redness]) / 2).clip(-2, 2)
         columns = [narrowband, impulsive, spots, periodic, strong, fault, clean, *styles, *texture]
         return FeatureSet(np.column_stack(columns).astype(np.float32))
-
-
-def _as_cube(plane: np.ndarray) -> Fold:
-    weights = np.isfinite(plane).all(axis=2).astype(np.float32)
-    return Fold(np.nan_to_num(plane).astype(np.float32), weights, dedispersed=True)
-
-
-def _shrunk(fold: Fold) -> Fold:
-    """Large cubes with bins, then subints, averaged. Channels stay, as each has its own delay."""
-    assert fold.cube is not None and fold.weights is not None
-    cube, weights = fold.cube, fold.weights
-    subints, channels, bins = cube.shape
-    group = -(-bins // (_MOST_BINS if cube.size <= _LARGE else _MOST_BINS // 2))
-    if group > 1:
-        kept = bins // group * group
-        cube = cube[..., :kept].reshape(subints, channels, -1, group) @ np.full(group, 1 / group, np.float32)
-        fold = replace(fold, turns=fold.turns * kept / bins)
-    group = -(-subints // _MOST_SUBINTS)
-    if group > 1:
-        shape = (subints // group, channels, cube.shape[2])
-        wanted = (weights > 0)[: shape[0] * group]
-        cube = resize(cube[: shape[0] * group] * wanted[..., None], shape)
-        # Averages of fewer subints would be noisier than the rest, and look like interference.
-        weights = (resize(wanted, shape[:2]) > 0.999).astype(np.float32)
-    return replace(fold, cube=cube, weights=weights)

@@ -73,6 +73,6 @@ def stepped(left: Residual, power: np.ndarray, coherent: float) -> float:
     low, high = abs(middle(baseline[~raised])), abs(middle(baseline[raised]))
     if not (low > 1 and 0.7 * step / 2 < np.log(high / low + 1e-9) < 1.3 * step / 2):
         uneven = np.sqrt(np.mean((level - series[:, None])[raised] ** 2)) / error
-        loud = ramp(step, np.log(4.5**2), np.log(5.5**2)) * (raised.mean() < 0.55)
+        loud = ramp(step, np.log(4.5**2), np.log(5.5**2)) * (raised.mean() < 0.5)
         abrupt *= (1 - ramp(uneven, 2.2, 3)) * (1 - loud)
     return max(quiet, shifted, abrupt * (1 - ramp(coherent, 0.15, 0.3)))

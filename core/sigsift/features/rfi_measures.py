@@ -8,7 +8,8 @@ import numpy as np
 from sigsift.features import rfi_faults
 from sigsift.features.levels import middle, quantile, ramp, spread
 from sigsift.features.residual import Residual, mean_square, phasors, residual
-from sigsift.features.rfi_shapes import baseline_offsets, find_shapes
+from sigsift.features.rfi_offsets import baseline_offsets
+from sigsift.features.rfi_shapes import find_shapes
 from sigsift.features.rfi_tones import find_tone
 from sigsift.signals import Fold
 
@@ -75,7 +76,7 @@ def _interference(left: Residual, turn: np.ndarray | None, missing: Measures) ->
         left, power = replace(left, noise=left.noise * renewed), mean_square(values)
     values /= _gain_jitter(power, left.live)[:, None, None]
     aligned = None if turn is None else fft.irfft(fft.rfft(values) * turn, bins)
-    offsets = baseline_offsets(np.where(left.live, left.baseline, np.nan), left.pulse, left.noise, bins)
+    offsets = baseline_offsets(left)
     shapes = find_shapes(values, offsets, aligned)
     unit = values[:, ::2] / scale[:, ::2, None]
     flat, root = unit.ravel(), np.sqrt(unit.size)

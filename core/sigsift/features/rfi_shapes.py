@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigsift.features.levels import log_variance_error, middle, peaks, quantile, ramp, spread
+from sigsift.features.levels import log_variance_error, middle, quantile, ramp, spread
 from sigsift.features.residual import mean_square
 
 _LINE_OCCUPANCY = 0.4
@@ -15,8 +15,6 @@ _LINE_OCCUPANCY = 0.4
 _OFFSET_WEIGHT = 0.1
 """A raised baseline is invisible in the usual pictures, so it counts for less than a ripple."""
 _OFFSET_CAP = 8.0
-_GAIN_WANDER = 0.04
-"""Receivers' gains wander by a few percent, which in a long fold is many times the noise."""
 
 
 @dataclass(frozen=True)
@@ -71,24 +69,6 @@ def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | N
         float(spiky),
         min(1.0, float(shared.sum() / max(rows.sum(), 1e-9))),
     )
-
-
-def baseline_offsets(baseline: np.ndarray, pulse: np.ndarray, noise: np.ndarray, bins: int) -> np.ndarray:
-    """(subints, channels): how far each baseline is raised, beyond bandpass and drift, in noise units."""
-    subints, channels = baseline.shape
-    error = 2 / np.sqrt(bins)
-    spectrum = quantile(baseline)
-    floor = 0.3 + 0.5 * np.abs(pulse / noise) + _GAIN_WANDER * np.abs(spectrum) / noise
-    changes = np.nan_to_num((baseline - spectrum) / noise)
-    series = quantile(changes.T)
-    cells = changes - series[:, None]
-    cells *= cells > 6 * max(spread(cells), error) + floor + 0.5 * np.abs(series)[:, None]
-    unit = middle(noise)
-    lines = peaks(spectrum / unit, error / np.sqrt(subints), 0.0) * unit / noise
-    lines *= lines > floor.mean(axis=0)
-    bursts = peaks(series, error / np.sqrt(channels), 0.0)
-    bursts *= bursts > floor.mean(axis=1)
-    return (cells + lines + bursts[:, None]) * np.isfinite(baseline)
 
 
 def _coherent_lines(values: np.ndarray, scale: np.ndarray, error: float) -> np.ndarray:
