@@ -1,0 +1,65 @@
+"""A kernel classifier on the features that a run uses."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from sigsift.identify import novelty
+from sigsift.identify.calibration import Blend, fit_blend
+from sigsift.identify.learners import Examples, Fitted, Learner, Verdicts, Weights
+from sigsift.identify.reach import distances
+from sigsift.progress import Context
+from sigsift.signals import KINDS
+
+_WIDTHS = np.array([2.0, 0.5], np.float32)
+"""Of the kernels, as shares of the usual distance between examples: nearly linear, and local."""
+_NOISE = 0.03
+_USUAL_WEIGHTS = np.array([3.0, 3.0])
+
+
+@dataclass(frozen=True)
+class FeatureClassifier(Learner):
+    """A classifier on the dataset's features. It trains in seconds."""
+
+    kinds: ClassVar = KINDS
+    most: ClassVar = 2500
+
+    def fit(self, examples: Examples, context: Context) -> Fitted:
+        rows, codes, classes = examples.rows, examples.codes, examples.classes
+        known = novelty.bounds(rows, codes, examples.folds.fold)
+        apart = distances(rows, rows)
+        scale = np.float32(apart.mean() or 1)
+        kernels, targets = _kernels(apart, scale), np.eye(classes)[codes] - 1 / classes
+        scores, unknown = np.zeros((len(kernels), *targets.shape)), np.zeros(len(rows), bool)
+        for done, (kept, out) in enumerate(examples.folds):
+            context.progress.step("Training", done, examples.folds.fold.max() + 2)
+            scores[:, out] = kernels[:, out][..., kept] @ _ridge(kernels[:, kept][..., kept], targets[kept])
+            unknown[out] = novelty.outside(apart[np.ix_(out, kept)], codes[kept], known["radii"])
+        held = np.flatnonzero(examples.folds.fold >= 0)
+        blend = fit_blend(scores[:, held], codes[held], _USUAL_WEIGHTS)
+        weights = known | {
+            "scale": np.array([scale]),
+            "dual": _ridge(kernels, targets).astype(np.float32),
+            "blend": blend.weights,
+            "bias": blend.bias,
+            "doubt": np.array([blend.doubt]),
+        }
+        verdicts = Verdicts(blend.probabilities(scores[:, held]), unknown[held], rows[held])
+        return Fitted(weights, held, verdicts.named)
+
+    def judge(self, weights: Weights, rows: np.ndarray) -> Verdicts:
+        apart = distances(rows, weights["vectors"])
+        blend = Blend(weights["blend"], weights["bias"], weights["doubt"].item())
+        chances = blend.probabilities(_kernels(apart, weights["scale"]) @ weights["dual"])
+        return Verdicts(chances, novelty.outside(apart, weights["codes"], weights["radii"]), rows)
+
+
+def _kernels(apart: np.ndarray, scale: np.ndarray | np.float32) -> np.ndarray:
+    """Matérn kernels (widths, items, examples)."""
+    reach = apart * (np.float32(np.sqrt(3)) / (scale * _WIDTHS))[:, None, None]
+    return (1 + reach) * np.exp(-reach)
+
+
+def _ridge(kernels: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(kernels + _NOISE * np.eye(len(targets)), targets)

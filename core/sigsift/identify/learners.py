@@ -1,0 +1,114 @@
+"""What every way of training a model provides, and the table of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sigsift.features.reduce import principal_components
+from sigsift.identify.scoring import Folds
+from sigsift.methods import Registry
+from sigsift.progress import Context
+from sigsift.signals import Kind
+
+Weights = Mapping[str, np.ndarray]
+
+_DETAIL = 32
+_KNOWN_DETAIL = 0.25
+"""How far the members of a class lie from its centre, where classes lie 1.4 apart."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    rows: np.ndarray
+    """What the model's front end made of each labelled item."""
+    codes: np.ndarray
+    """Classes, which count from 0 and all occur."""
+    folds: Folds
+
+    @property
+    def classes(self) -> int:
+        return int(self.codes.max()) + 1
+
+    def split(self) -> tuple[np.ndarray, np.ndarray]:
+        """Training rows and held-out rows, for a method too slow to be trained once for each fold."""
+        return next(iter(self.folds), (np.arange(len(self.codes)), np.zeros(0, int)))
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    probabilities: np.ndarray
+    """(items, classes)."""
+    unknown: np.ndarray
+    vectors: np.ndarray
+    """(items, features), from which the method makes its representation."""
+
+    @property
+    def named(self) -> np.ndarray:
+        """Each item's class, or -1 for an unknown."""
+        return np.where(self.unknown, -1, self.probabilities.argmax(axis=1))
+
+    def packed(self) -> np.ndarray:
+        return np.column_stack([self.probabilities, self.unknown, self.vectors]).astype(np.float32)
+
+    @classmethod
+    def unpacked(cls, rows: np.ndarray, classes: int) -> "Verdicts":
+        return cls(rows[:, :classes], rows[:, classes] > 0, rows[:, classes + 1 :])
+
+
+@dataclass(frozen=True)
+class Fitted:
+    weights: Weights
+    held: np.ndarray
+    """The examples that were judged without having been trained on."""
+    named: np.ndarray
+    """What each of those was called; -1 for unknown."""
+
+
+@dataclass(frozen=True)
+class Learner:
+    kinds: ClassVar[tuple[Kind, ...]] = ()
+    front: ClassVar[str | None] = None
+    """Its entry in `intake.FRONTS`; None to take the dataset's own features."""
+    most: ClassVar[int] = 4000
+    """About the most examples that it is trained on."""
+    analysis: ClassVar[Mapping[str, Any]] = {"clusters": "auto"}
+    """The map and clusterer that suit its representation."""
+
+    def fit(self, examples: Examples, context: Context) -> Fitted:
+        raise NotImplementedError
+
+    def judge(self, weights: Weights, rows: np.ndarray) -> Verdicts:
+        """An item's verdict does not depend on the other items."""
+        raise NotImplementedError
+
+    def represent(self, verdicts: Verdicts, context: Context) -> np.ndarray:
+        """A run's features."""
+        return sharpened(verdicts, principal_components(verdicts.vectors, _DETAIL))
+
+
+def sharpened(verdicts: Verdicts, detail: np.ndarray) -> np.ndarray:
+    """Each class in a corner of its own, and the unknowns in another, where their `detail` spreads them."""
+    unknown = verdicts.unknown[:, None]
+    detail = detail - detail.mean(axis=0)
+    detail /= np.sqrt(np.vecdot(detail, detail).mean()) or 1
+    parts = [verdicts.probabilities * ~unknown, unknown, detail * np.where(unknown, 1, _KNOWN_DETAIL)]
+    return np.hstack(parts, dtype=np.float32)
+
+
+def under(weights: Weights, group: str) -> dict[str, np.ndarray]:
+    return {k.removeprefix(f"{group}/"): v for k, v in weights.items() if k.startswith(f"{group}/")}
+
+
+def grouped(**groups: Weights) -> dict[str, np.ndarray]:
+    return {f"{group}/{k}": v for group, weights in groups.items() for k, v in weights.items()}
+
+
+LEARNERS: Registry[type[Learner]] = Registry(
+    "training method",
+    __package__,
+    {
+        "features": "classifier:FeatureClassifier",
+    },
+)

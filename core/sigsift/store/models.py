@@ -1,0 +1,60 @@
+"""Saved models: a folder each, in the workspace or wherever the user says."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from sigsift.errors import SigSiftError
+from sigsift.identify.card import CARD, Card
+from sigsift.store.files import replacing
+from sigsift.store.text import clean_name
+
+_WEIGHTS = "weights-*.safetensors"
+
+
+def model_names(root: Path) -> list[str]:
+    """The models in the workspace at `root`, newest first."""
+    cards = sorted((root / "models").glob(f"*/{CARD}"), key=lambda path: -path.stat().st_mtime_ns)
+    return [card.parent.name for card in cards]
+
+
+def model_place(root: Path, model: str | Path) -> Path:
+    """Where a model is or would be. Text without a slash is a name in the workspace."""
+    if isinstance(model, Path) or re.search(r"[/\\]|^\.\.?$", model.strip()):
+        return Path(model).expanduser().resolve()
+    return root / "models" / clean_name(model, "model")
+
+
+def find_model(root: Path, model: str | Path) -> Path:
+    """The folder of a model that exists. A name that the workspace lacks may be a folder here."""
+    for folder in (model_place(root, model), Path(model).resolve()):
+        if (folder / CARD).is_file():
+            return folder
+    names = ", ".join(model_names(root)) or "none"
+    raise SigSiftError(f"There is no model '{model}'. Train one first. The workspace has: {names}.")
+
+
+def check_place(folder: Path) -> None:
+    """A model is never written among other files."""
+    if folder.exists() and not (folder.is_dir() and all(map(_is_ours, folder.iterdir()))):
+        raise SigSiftError(f"{folder} holds something other than a model. Choose another name or folder.")
+
+
+def _is_ours(path: Path) -> bool:
+    return path.name == CARD or path.match(_WEIGHTS) or path.name.startswith(".")
+
+
+def save_model(folder: Path, card: Card, weights: Mapping[str, np.ndarray]) -> None:
+    """The card is replaced last, so an interruption leaves the earlier model whole."""
+    from safetensors.numpy import save
+
+    with replacing(folder / card.weights_file) as partial:
+        partial.write_bytes(save({name: np.ascontiguousarray(array) for name, array in weights.items()}))
+    with replacing(folder / CARD) as partial:
+        partial.write_text(json.dumps(asdict(card), indent=2), encoding="utf-8")
+    for earlier in set(folder.glob(_WEIGHTS)) - {folder / card.weights_file}:
+        earlier.unlink()
