@@ -61,6 +61,9 @@ def eigengap(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
     return Curve(ks, steps, int(ks[steps.argmax()] if steps.max() > 1e-6 else ks[-1]))
 
 
+CURVES = {"elbow": elbow, "gap": gap_statistic, "eigengap": eigengap}
+
+
 def sample(vectors: np.ndarray, size: int, seed: int) -> np.ndarray:
     """At most `size` rows, as float64."""
     if len(vectors) > size:

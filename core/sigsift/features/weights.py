@@ -18,9 +18,9 @@ def copy_weights(model: torch.nn.Module) -> Tensors:
     return {name: tensor.detach().to("cpu", copy=True) for name, tensor in model.state_dict().items()}
 
 
-def save_weights(model: torch.nn.Module, path: Path) -> None:
-    """The file appears whole or not at all."""
-    _write(path, copy_weights(model), {})
+def save_weights(model: torch.nn.Module, path: Path, **about: Any) -> None:
+    """The file appears whole or not at all. `about` goes in its header, as JSON under `state`."""
+    _write(path, copy_weights(model), about)
 
 
 def load_weights(model: torch.nn.Module, path: Path) -> None:

@@ -56,10 +56,23 @@ class Recipe:
         return asdict(self)
 
 
+_PAPER = {
+    "features.network": "resnet50",
+    "features.views": "phase-time",
+    "features.patience": 0,
+    "clusters.choose": "elbow",
+}
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("pulsar", "rfi"),
+        Recipe(
+            "cae-spectralnet", "autoencoder", clusters="spectralnet", settings={"clusters.choose": "elbow"}
+        ),
+        Recipe("cae-spectralnet-paper", "autoencoder", "tsne", "spectralnet", _PAPER),
+        Recipe(
+            "ae-spectralnet", "autoencoder", "tsne", "spectralnet", _PAPER | {"features.network": "dense"}
+        ),
         Recipe("images", "pretrained"),
         Recipe("spectra", "pretrained"),
         Recipe("solar", "pretrained", settings={"prepare.steps": SOLAR_STEPS}),

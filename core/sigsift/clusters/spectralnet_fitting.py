@@ -1,0 +1,90 @@
+"""From vectors to a SpectralNet that places any item. Importing this module imports torch."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.metrics import pairwise_distances_argmin
+
+from sigsift.clusters.auto import Auto
+from sigsift.clusters.base import Space
+from sigsift.clusters.choose_k import CURVES, sample
+from sigsift.clusters.sampling import SAMPLE
+from sigsift.clusters.spectralnet import SpectralNet
+from sigsift.clusters.spectralnet_nets import Network, fit_network, siamese_embedding
+from sigsift.features.graph import neighbour_graph
+from sigsift.features.training import Plan
+from sigsift.progress import Context
+
+_LANDMARKS = 256
+_ITEMS_PER_LANDMARK = 16
+_SIAMESE_STEPS = 400
+
+
+@dataclass(frozen=True)
+class Model:
+    mean: np.ndarray
+    scale: float
+    network: Network
+    centres: np.ndarray
+    """Of the clusters, among the outputs' directions."""
+    losses: np.ndarray
+
+    def outputs(self, vectors: np.ndarray) -> np.ndarray:
+        return self.network.place((vectors - self.mean) / self.scale)
+
+    def labels(self, outputs: np.ndarray) -> np.ndarray:
+        return pairwise_distances_argmin(_directions(outputs), self.centres)
+
+
+def fit(settings: SpectralNet, space: Space, context: Context) -> Model:
+    """A large set is fitted on a sample."""
+    seed, points = context.seed, sample(space.vectors, SAMPLE, context.seed)
+    mean = points.mean(axis=0)
+    scale = math.sqrt(points.var(axis=0).sum()) or 1.0
+    points = ((points - mean) / scale).astype(np.float32)
+    distinct = np.unique(points, axis=0)
+    k = min(settings.k or _chosen(settings, space, context), len(distinct))
+    links = min(settings.neighbours, max(2, len(points) // 5))
+    graph = space.graph
+    if len(points) < len(space.vectors) or graph.indices.shape[1] < links:
+        graph = neighbour_graph(points, links, seed)
+    if settings.siamese and k > 1:
+        plan = _plan("Learning affinities", _SIAMESE_STEPS, 256, len(points))
+        graph = neighbour_graph(
+            siamese_embedding(points, graph, plan, replace(context, folder=None)), links, seed
+        )
+    plan = _plan("Training SpectralNet", settings.steps, settings.batch, len(points))
+    network, losses = fit_network(
+        points, _landmarks(distinct, k, seed), graph.affinity(links), k, plan, context
+    )
+    directions = _directions(network.place(points))
+    k = min(k, len(np.unique(directions, axis=0)))
+    return Model(
+        mean, scale, network, KMeans(k, n_init=5, random_state=seed).fit(directions).cluster_centers_, losses
+    )
+
+
+def _chosen(settings: SpectralNet, space: Space, context: Context) -> int:
+    if settings.choose == "auto":
+        return int(Auto().cluster(space, context).labels.max()) + 1
+    return CURVES[settings.choose](space.vectors, seed=context.seed).suggested
+
+
+def _plan(title: str, steps: int, batch: int, items: int) -> Plan:
+    return Plan(math.ceil(steps / math.ceil(items / batch)), batch, title, mixed=False)
+
+
+def _landmarks(distinct: np.ndarray, k: int, seed: int) -> np.ndarray:
+    count = max(_LANDMARKS, 4 * k)
+    if len(distinct) <= count:
+        return distinct
+    points = sample(distinct, _ITEMS_PER_LANDMARK * count, seed).astype(np.float32)
+    start = kmeans_plusplus(points, count, random_state=seed, n_local_trials=1)[0]
+    return KMeans(count, init=start, n_init=1, max_iter=3).fit(points).cluster_centers_
+
+
+def _directions(outputs: np.ndarray) -> np.ndarray:
+    """Rounded, so that equal items never part over the last digit."""
+    return (outputs / np.maximum(np.linalg.norm(outputs, axis=1, keepdims=True), 1e-12)).round(4)
