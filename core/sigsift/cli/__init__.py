@@ -22,6 +22,7 @@ COMMANDS: Registry[click.Command] = Registry(
         "train": "models:train",
         "apply": "models:apply",
         "watch": "models:watch",
+        "remedy": "remedy:remedy",
         "export": "export:export",
         "restore": "restore:restore",
     },

@@ -25,6 +25,7 @@ TASKS: Registry[Task] = Registry(
         "identify": "identify:identify",
         "train": "models:train",
         "apply": "models:apply",
+        "remedies": "remedies:measure",
         "export": "export:export",
         "restore": "restore:restore",
         "restore-train": "restore:train",

@@ -38,6 +38,11 @@ def kinds(source: Source) -> tuple[Kind, ...]:
 
 
 def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
+    return read_stored(source)[0]
+
+
+def read_stored(source: Source) -> tuple[Recording, "Profiles"]:
+    """The recording, and how its cube lies in the file."""
     hdus = read_hdus(source)
     main, tables = hdus[0].header, by_name(hdus)
     if "SUBINT" not in tables or not tables["SUBINT"].header.count("NAXIS2"):
@@ -52,7 +57,7 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     ):
         raise ReadError("Its DATA column does not match NPOL, NCHAN and NBIN. Check it, or copy it again.")
 
-    weights = _per_channel(table, rows, "DAT_WTS", shape[1], 1)
+    weights = per_channel(table, rows, "DAT_WTS", shape[1], 1)
     centre = header.number("REFFREQ") or main.number("OBSFREQ") or history.get("CTR_FREQ")
     row_freqs = _frequencies(table, rows, shape[1], centre)
     freq = row_freqs[np.nan_to_num(weights).argmax(axis=0), np.arange(shape[1])]
@@ -62,7 +67,7 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     start = (main.number("STT_IMJD") or 0) + sum(
         main.number(key) or 0 for key in ("STT_SMJD", "STT_OFFS")
     ) / DAY_S
-    epochs = start + _per_channel(table, rows, "OFFS_SUB", 1, 0)[:, 0] / DAY_S
+    epochs = start + per_channel(table, rows, "OFFS_SUB", 1, 0)[:, 0] / DAY_S
     periods = _periods(main, tables, rows, epochs, centre, notes)
     about = Fold(
         None,
@@ -72,28 +77,34 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
         dm=header.number("DM") or history.get("DM", 0.0),
         ref_freq_mhz=centre,
         dedispersed=history.get("DEDISP") == 1,
-        duration_s=float(np.nansum(_per_channel(table, rows, "TSUBINT", 1, 0))) or None,
+        duration_s=float(np.nansum(per_channel(table, rows, "TSUBINT", 1, 0))) or None,
         turns=shape[2] / max(shape[2], header.number("NBIN_PRD") or 0),
         descending=bool(freq[0] > freq[-1]),
     )
-    data = _Data(table, shape, products, order, _drift(about, row_freqs[:, order], periods, shape[2]))
+    data = Profiles(table, shape, products, order, _drift(about, row_freqs[:, order], periods, shape[2]))
     facts = {"source": main.text("SRC_NAME"), "telescope": main.text("TELESCOP"), "date": date_of_mjd(start)}
-    return fold_recording("psrfits", shape, about, partial(data.fold, about), notes, **facts)
+    return fold_recording("psrfits", shape, about, partial(data.fold, about), notes, **facts), data
 
 
 @dataclass(frozen=True)
-class _Data:
+class Profiles:
     """The profiles in a SUBINT table."""
 
     table: Hdu
     shape: tuple[int, int, int]
     products: tuple[str, ...]
     order: np.ndarray
+    """The file's number for each channel, from the lowest frequency up."""
     drift: np.ndarray | None
+
+    @property
+    def intensity(self) -> tuple[int, ...]:
+        """The products that add up to total intensity."""
+        return (0,) if self.products[0] == "I" else (0, 1)
 
     def fold(self, about: Fold) -> Fold:
         assert about.weights is not None
-        cube = self.cube((0,) if self.products[0] == "I" else (0, 1))
+        cube = self.cube(self.intensity)
         each = {name: partial(self.product, index) for index, name in enumerate(self.products)}
         weights = flag_missing(cube, about.weights)
         return replace(about, cube=cube, weights=weights, polarisations=each if len(each) > 1 else {})
@@ -119,7 +130,7 @@ class _Data:
     def _scaled(self, rows: np.ndarray, products: tuple[int, ...]) -> np.ndarray:
         data = rows["DATA"].reshape(len(rows), len(self.products), *self.shape[1:])
         scale, offset = (
-            _per_channel(self.table, rows, name, data[0, ..., 0].size, unset).reshape(*data.shape[:3], 1)
+            per_channel(self.table, rows, name, data[0, ..., 0].size, unset).reshape(*data.shape[:3], 1)
             for name, unset in (("DAT_SCL", 1), ("DAT_OFFS", 0))
         )
         card_scale, card_zero = self.table.scaling("DATA")
@@ -134,7 +145,7 @@ class _Data:
         return sum(parts[1:], parts[0])
 
 
-def _per_channel(table: Hdu, rows: np.ndarray, name: str, count: int, unset: float) -> np.ndarray:
+def per_channel(table: Hdu, rows: np.ndarray, name: str, count: int, unset: float) -> np.ndarray:
     """(rows, count) of a column, repeated for each product where it is given only once."""
     values = table.column(rows, name)
     if values is None:
@@ -146,7 +157,7 @@ def _per_channel(table: Hdu, rows: np.ndarray, name: str, count: int, unset: flo
 
 def _frequencies(table: Hdu, rows: np.ndarray, channels: int, centre: float | None) -> np.ndarray:
     """(rows, channels) in MHz. Unset ones are placed by the channel width, or else are 0."""
-    freq = _per_channel(table, rows, "DAT_FREQ", channels, 0)
+    freq = per_channel(table, rows, "DAT_FREQ", channels, 0)
     width = table.header.number("CHAN_BW")
     grid = centre + (np.arange(channels) - (channels - 1) / 2) * width if centre and width else 0
     return np.where(np.isfinite(freq) & (freq > 0), freq, grid)
@@ -187,7 +198,7 @@ def _periods(
     """Each row's period, from the sources in PSRCHIVE's order."""
     if (predicted := predicted_periods(tables, epochs, centre)) is not None:
         return predicted
-    stated = _per_channel(tables["SUBINT"], rows, "PERIOD", 1, 0)[:, 0]
+    stated = per_channel(tables["SUBINT"], rows, "PERIOD", 1, 0)[:, 0]
     if (good := np.isfinite(stated) & (stated > 0)).any():
         return np.where(good, stated, stated[good][0])
     if (cal_hz := main.number("CAL_FREQ") or 0) > 0:

@@ -1,0 +1,111 @@
+"""The automatic mask: every profile that holds more than noise and the pulse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from sigsift.features.residual import mean_square
+from sigsift.masks.evidence import calibrated, likeness, loudness, structure
+from sigsift.masks.residue import Cube, Residue, residue
+from sigsift.masks.runs import raised_runs
+from sigsift.readers.folding import rotate
+from sigsift.signals import Fold
+
+_ALONE = 4.0
+_IN_SUM = 5.0
+_BESIDE = 2.7
+"""The sigmas that condemn a profile by itself, a whole row by its sum, and a neighbour of a bad profile."""
+_RUN_GAIN = 11.0
+_MOST_STEPS = 4
+_LEAST_KEPT = 0.02
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Both are (subints, channels), and empty where the file's weight is zero already."""
+
+    bad: np.ndarray
+    power: np.ndarray
+    """What interference adds to each bad profile's variance, in units of the noise's."""
+
+
+def find_interference(fold: Fold) -> Findings:
+    """The fold must have a cube. A constant profile is bad: it is a dropout, and only dilutes the rest."""
+    assert fold.weights is not None
+    cube = Cube.of(fold)
+    bad, power = fold.weights > 0, np.zeros(fold.weights.shape)
+    if cube.live.any():
+        left = residue(cube, cube.live, first=True)
+        found = _disturbed(cube, left)
+        if (cube.live & ~found).any():
+            left = residue(cube, cube.live & ~found)
+            found = _disturbed(cube, left)
+        found = _sparing_the_quietest(found, left.variance, cube.live)
+        bad[cube.index] &= found | ~cube.live
+        power[cube.index] = np.maximum(left.variance - 1, 0.01) * found
+    return Findings(bad, power + 0.01 * (bad & (power == 0)))
+
+
+def _disturbed(cube: Cube, left: Residue) -> np.ndarray:
+    live = cube.live
+    loud = loudness(left.variance, left.count)
+    quiet = live & (loud < 3)
+    loud = calibrated(loud, quiet)
+    bad = live & (np.maximum(loud, calibrated(structure(left.values), quiet)) > _ALONE)
+    bad |= live & left.raised
+    for _ in range(2):
+        rest = np.where(live & ~bad, loud, np.nan)
+        bad |= live & (raised_runs(rest.T, _RUN_GAIN).T | raised_runs(rest, _RUN_GAIN)) & (rest > -1)
+    bad |= _shared(left.faint, live & ~bad)
+    if cube.dedispersed and cube.delays.any():
+        bad |= _shared(rotate(left.faint, -cube.delays), live & ~bad)
+    bad |= _shared(left.faint.transpose(1, 0, 2), (live & ~bad).T).T
+    return _grown(bad, live, left.values, loud)
+
+
+def _shared(values: np.ndarray, open_: np.ndarray) -> np.ndarray:
+    """The `open_` profiles that share a waveform with others in their row, which shows in the row's sum."""
+    values, count = values * open_[..., None], open_.sum(axis=1)
+    sums = values.sum(axis=1) / np.sqrt(np.maximum(count, 1), dtype=np.float32)[:, None]
+    tests = loudness(mean_square(sums), sums.shape[1] - 1), structure(sums)
+    suspect = (np.maximum(*(calibrated(test, count > 0) for test in tests)) > _IN_SUM) & (count > 1)
+    found = np.zeros_like(open_)
+    for row in np.flatnonzero(suspect):
+        others = sums[row] - values[row] / np.sqrt(count[row])
+        match = np.where(open_[row], likeness(values[row], others), np.nan)
+        found[row] = raised_runs(match[None], _RUN_GAIN)[0]
+    return found & open_
+
+
+def _grown(bad: np.ndarray, live: np.ndarray, values: np.ndarray, loud: np.ndarray) -> np.ndarray:
+    """Adds the neighbours that hold a trace of the same waveform: the skirts of a spot."""
+    bad, fresh = bad.copy(), bad
+    for _ in range(_MOST_STEPS):
+        edge = ndimage.binary_dilation(fresh, np.ones((3, 3), bool)) & live & ~bad
+        if not edge.any():
+            break
+        rows, columns = np.nonzero(edge)
+        models = np.zeros((len(rows), values.shape[2]), np.float32)
+        count = np.zeros((len(rows), 1), np.float32)
+        for down, across in np.ndindex(3, 3):
+            near = (
+                np.clip(rows + down - 1, 0, len(bad) - 1),
+                np.clip(columns + across - 1, 0, bad.shape[1] - 1),
+            )
+            weight = np.float32(1 if 1 in (down, across) else 0.3) * bad[near][:, None]
+            models += weight * values[near]
+            count += weight**2
+        fresh = np.zeros_like(bad)
+        fresh[edge] = np.maximum(likeness(values[edge], models / np.sqrt(count)), loud[edge] - 0.4) > _BESIDE
+        bad |= fresh
+    return bad
+
+
+def _sparing_the_quietest(bad: np.ndarray, variance: np.ndarray, live: np.ndarray) -> np.ndarray:
+    """Where nearly everything is disturbed, keep the profiles whose sum has the best signal to noise."""
+    if (live & ~bad).sum() > _LEAST_KEPT * live.sum():
+        return bad
+    ordered = np.sort(variance[live])
+    worth = np.arange(1, len(ordered) + 1) ** 2 / np.cumsum(np.maximum(ordered, 1))
+    return bad & (variance > ordered[worth.argmax()])
