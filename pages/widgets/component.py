@@ -9,7 +9,8 @@ from sigsift.web.calls import PREFIX
 
 _MOUNT = f"""
 export default function ({{ parentElement, data }}) {{
-  const mounted = import(`${{location.origin}}{PREFIX}/assets/mount.js`).then((m) => m.mount(parentElement, data));
+  const loaded = import(`${{location.origin}}{PREFIX}/assets/mount.js`);
+  const mounted = loaded.then((module) => module.mount(parentElement, data));
   return () => mounted.then((unmount) => unmount());
 }}
 """

@@ -46,7 +46,7 @@ def setting_input(setting: Setting, value: Any, key: str) -> Any:
 
 
 def _seeded(key: str, value: Any, setting: Setting) -> str:
-    """A number input can be cleared only if it starts empty, so an optional one is filled through its state."""
+    """A number input can be cleared only if it starts empty, so an optional one is filled by its state."""
     if setting.optional and value is not None:
         st.session_state.setdefault(key, setting.type(value))
     return key

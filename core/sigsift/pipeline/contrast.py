@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _UNITS = {
-    "mhz_per_s": "MHz/s", "mhz": "MHz", "khz": "kHz", "hz": "Hz", "s": "s", "db": "dB", "deg": "°", "turns": "turns",
+    "mhz_per_s": "MHz/s", "mhz": "MHz", "khz": "kHz", "hz": "Hz",
+    "s": "s", "db": "dB", "deg": "°", "turns": "turns",
 }  # fmt: skip
 _WORDS = {
     "snr": "S/N",

@@ -132,4 +132,8 @@ def detail(call: Call) -> dict[str, Any]:
     }
 
 
-ROUTES = [route(answer) for answer in (members, thumbnails, rows, card, detail)]
+def note(call: Call) -> dict[str, str]:
+    return {"note": call.dataset.ledger.labels.notes.get(int(call.numbers[0]), "")}
+
+
+ROUTES = [route(answer) for answer in (members, thumbnails, rows, card, detail, note)]

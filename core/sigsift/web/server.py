@@ -44,7 +44,7 @@ MIDDLEWARE = [Middleware(Guard)]
 
 
 def _send_at_once() -> None:
-    """Streamlit's socket lacks TCP_NODELAY, which stalls each small reply for 40 ms. Connections inherit it."""
+    """Without TCP_NODELAY each small reply stalls for 40 ms. Connections inherit it from the listener."""
     for connection in psutil.Process().net_connections("tcp"):
         if connection.status == psutil.CONN_LISTEN and connection.fd >= 0:
             with socket.fromfd(connection.fd, connection.family, connection.type) as listener:

@@ -1,0 +1,133 @@
+// The map: points, cluster thumbnails, and what is drawn over them.
+
+import { drawAxes } from "./axes.js";
+import { place } from "./callouts.js";
+import { Camera } from "./camera.js";
+import { byCluster, byColumn, byLabel } from "./colouring.js";
+import { eachFrame, fill, h, latestOnly, thousands } from "./dom.js";
+import { paintPoints } from "./points.js";
+
+const MOST_CALLOUTS = 30, MOST_RINGS = 500;
+
+export class MapView {
+  points = h("canvas");
+  overlay = h("canvas");
+  callouts = h(".callouts");
+  legend = h(".legend.row.wrap");
+  element = h(".map", { "aria-label": "Map of the items" }, this.points, this.overlay, this.callouts);
+  /** The lasso being drawn, in screen pixels, and the item under the pointer. */
+  outline = [];
+  hovered = -1;
+  colourBy = "";
+  #placed = [];
+  #column = null;
+  #latestColumn = latestOnly();
+
+  constructor(model, uid) {
+    this.model = model;
+    model.on("layout", () => {
+      this.camera = new Camera(model.layout.xy, !model.layout.axes, `sigsift:${uid}:${model.layout.run}`);
+      this.moved();
+    });
+    model.on("state", () => {
+      this.visible = null;
+      this.colour(this.colourBy);
+    });
+    model.on("selection view", this.redraw);
+    model.on("picks", this.redrawOverlay);
+    const resizing = new ResizeObserver(() => this.moved());
+    resizing.observe(this.element);
+    // The theme is only ever seen as a change of colour, which the style sheet turns into this event.
+    this.element.addEventListener("transitionend", this.redraw);
+    model.signal.addEventListener("abort", () => resizing.disconnect());
+  }
+
+  async colour(by) {
+    if (by !== this.colourBy) this.#column = null;
+    this.colourBy = by;
+    this.redraw();
+    if (by === "" || by === "label") return;
+    const column = await this.#latestColumn(this.model.call("colouring", { column: by }));
+    if (by === this.colourBy) this.#column = column;
+    this.redraw();
+  }
+
+  moved() {
+    this.screen = null;
+    this.redraw();
+  }
+
+  redraw = eachFrame(() => {
+    const { model, camera } = this, { clientWidth: width, clientHeight: height } = this.element;
+    if (!camera || !width || !height) return;
+    const rearranged = !this.screen || !this.visible;
+    if (!this.screen) {
+      camera.resize(width, height);
+      for (const canvas of [this.points, this.overlay]) Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+      this.screen = camera.project(model.layout.xy);
+    }
+    this.visible ??= model.where(() => true);
+    const colouring = this.colourBy === "label" ? byLabel(model) : this.#column ? byColumn(model, this.#column) : byCluster(model);
+    const radius = Math.min(5, Math.max(0.5, 2.7 * (1000 / Math.max(this.visible.length, 1)) ** 0.27 * camera.zoom ** 0.3));
+    paintPoints(this.points, getComputedStyle(this.element).backgroundColor, this.screen, colouring, [
+      { numbers: this.visible, radius, opacity: this.colourBy ? 0.8 : 0.5 },
+      { numbers: model.group, radius: radius > 1 ? radius * 1.25 : radius, opacity: 1 },
+    ]);
+    fill(this.legend, colouring.legend);
+    const lettering = this.#drawOverlay();
+    if (rearranged) this.#placeCallouts(lettering);
+    fill(this.callouts, this.#placed.map((callout) => this.#callout(callout)));
+    this.#drawOverlay();
+  });
+
+  redrawOverlay = eachFrame(() => this.screen && this.#drawOverlay());
+
+  get #calloutSize() {
+    return this.model.layout.pictures.length ? [88, 86] : [88, 34];
+  }
+
+  #placeCallouts(lettering) {
+    const { screen, camera: { width, height } } = this;
+    const wanted = this.model.listed
+      .map(({ id, centre, numbers }) => ({ id, size: numbers.length, x: screen[2 * centre], y: screen[2 * centre + 1] }))
+      .filter(({ id, x, y }) => id >= 0 && x > 0 && x < width && y > 0 && y < height)
+      .sort((a, b) => b.size - a.size)
+      .slice(0, MOST_CALLOUTS);
+    const places = place(wanted, this.#calloutSize, screen, this.visible, width, height, lettering);
+    this.#placed = wanted.flatMap((each, at) => (places[at] ? [{ ...each, ...places[at] }] : []));
+  }
+
+  #callout({ id, left, top }) {
+    const { model } = this, { title, colour, centre, numbers } = model.clusters.get(id), [width, height] = this.#calloutSize;
+    const style = `left:${left}px; top:${top}px; width:${width}px; height:${height}px; --own:${colour}`;
+    const onclick = (event) => (event.shiftKey || event.ctrlKey || event.metaKey ? model.toggle(id) : model.select([id]));
+    const picture = model.layout.pictures.length > 0 && model.thumbnail(centre, model.view);
+    return h("button.callout", { style, title, onclick, tabIndex: -1, "aria-pressed": model.selected.includes(id) }, picture, h("b.clip", {}, title), h("span", {}, thousands(numbers.length)));
+  }
+
+  #drawOverlay() {
+    const context = this.overlay.getContext("2d"), { model, screen, camera } = this, ink = getComputedStyle(this.element).color;
+    const stroke = (colour, path) => {
+      context.strokeStyle = colour;
+      context.beginPath();
+      path();
+      context.stroke();
+    };
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, camera.width, camera.height);
+    context.lineWidth = 1.25;
+    const lettering = model.layout.axes ? drawAxes(context, camera, model.layout, ink) : [];
+    const [width, height] = this.#calloutSize;
+    for (const { id, x, y, left, top } of this.#placed) {
+      stroke(model.clusters.get(id)?.colour, () => (context.moveTo(x, y), context.lineTo(left + width / 2, top + height / 2)));
+    }
+    for (const number of [...model.picks.values().take(MOST_RINGS), this.hovered]) {
+      stroke(ink, () => context.arc(screen[2 * number], screen[2 * number + 1], 7, 0, 2 * Math.PI));
+    }
+    const outline = this.outline.length ? this.outline : (model.loose?.outline ?? []).map((corner) => camera.toScreen(...corner));
+    context.setLineDash([5, 4]);
+    stroke(ink, () => (outline.forEach((corner) => context.lineTo(...corner)), context.closePath()));
+    context.setLineDash([]);
+    return lettering;
+  }
+}
