@@ -23,7 +23,7 @@ export class Model extends EventTarget {
   picks = new Set();
   filters = [];
   passing = null;
-  view = 0;
+  view = null;
   fields = { columns: [], timed: false };
   #actions = 0;
   #latestState = latestOnly();
@@ -48,11 +48,16 @@ export class Model extends EventTarget {
   async open(run, cluster) {
     const layout = await this.request("layout", { run });
     const state = await this.request("state", { run: layout.run });
+    this.view ??= layout.view;
     Object.assign(this, { layout, state, selected: [], loose: null, passing: null });
     this.#regroup();
     this.emit("layout");
     this.emit("state");
     this.select([this.clusters.has(cluster) ? cluster : (this.nextUnnamed() ?? this.listed[0].id)]);
+    this.#loadFields().catch(this.complain);
+  }
+
+  async #loadFields() {
     this.fields = await this.call("fields");
     this.emit("fields");
     if (this.filters.length) await this.filter(this.filters);

@@ -96,3 +96,12 @@ def test_detail_adds_the_sweep_each_polarisation_and_fourier_power(tmp_path):
     assert shown["Phase-time, XX"].values.max() > 0.9 > 0.2 > shown["Phase-time, YY"].values.max()
     fourier = shown["Fourier power against time"]
     assert (fourier.x.values[fourier.values.argmax(axis=1)] == 11).all()
+
+
+def test_the_interference_picture_shows_a_noisy_channel_and_not_the_pulse():
+    cube = pulse_cube(noise=0.02)
+    cube[:, 5] += np.random.default_rng(1).normal(0, 0.05, cube[:, 5].shape)
+    picture = FoldViewer().views(fold_of(cube)).pictures[FoldViewer.telling]
+    by_channel = picture.values.mean(axis=1)
+    assert by_channel[5] > 6
+    assert np.abs(np.delete(by_channel, 5)).max() < 2

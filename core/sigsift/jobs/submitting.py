@@ -1,9 +1,11 @@
 """Puts runs in the queue."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from sigsift.pipeline.recipe import Recipe, Request
 from sigsift.signals import Kind
 from sigsift.simulate import DEMOS
 from sigsift.store.dataset import StoredDataset
@@ -21,6 +23,13 @@ def submit_run(
     """`request` holds the fields of a `Request`."""
     absolute = [str(Path(path).expanduser().absolute()) for path in paths]
     return store.jobs.submit(dataset.id, "long", "run", title, {"paths": absolute, "kind": kind, **request})
+
+
+def submit_recipe(store: Store, dataset: StoredDataset, kind: Kind, recipe: Recipe) -> int:
+    """Analyse with exactly this recipe. It is checked here, so that a mistake is told at once."""
+    request = Request(recipe.name, recipe.features, recipe.map, recipe.clusters, recipe.settings)
+    request.resolve(kind, recipe)
+    return submit_run(store, dataset, "Analyse", **asdict(request))
 
 
 def submit_demo(store: Store, which: str) -> StoredDataset:

@@ -79,6 +79,16 @@ def item_views(dataset: StoredDataset, number: int, detail: bool = False) -> tup
         ), str(error)
 
 
+def telling_view(dataset: StoredDataset) -> int:
+    """The stored picture to show first. A candidate with no cube has only some of a fold's pictures."""
+    view = VIEWERS[dataset.kind or ""].telling
+    return (
+        view
+        if view and dataset.items.gather("pictures", np.arange(min(dataset.count(), 8)))[:, view].any()
+        else 0
+    )
+
+
 def by_typicality(run: Run, numbers: np.ndarray) -> np.ndarray:
     """The items, most typical first. Any that the run left out come last."""
     rows = run.rows(numbers)
@@ -139,18 +149,12 @@ def _spreads(dataset: StoredDataset, views: Views, centre: int, sample: np.ndarr
         return []
     curves = dataset.items.gather("curves", np.append(thinned(sample, 500), centre)).astype(np.float32)
     points = curves.shape[-1]
-    axes = [
-        Axis(
-            curve.x.title,
-            np.interp(np.linspace(0, 1, points), np.linspace(0, 1, len(curve.x.values)), curve.x.values),
-        )
-        for curve in views.curves
-    ]
+    axes = [curve.x.resampled(points) for curve in views.curves]
     if dataset.kind == "fold":  # pulses fall at any phase, so their peaks are lined up
         turned = (np.arange(points) - points // 2 + curves.argmax(axis=-1)[..., None]) % points
         curves = np.take_along_axis(curves, turned, axis=-1)
         axes = (
-            [Axis("Phase from the peak (turns)", np.linspace(-0.5, 0.5, points) * np.ptp(axes[0].values))]
+            [Axis("Phase from the peak (turns)", axes[0].values - axes[0].values[points // 2])]
             if axes[0].title
             else axes
         )

@@ -65,9 +65,12 @@ class Describer:
     def embedded(self, batch: Path) -> Path:
         return batch / f"features-{self.key}.npy"
 
+    def prepared(self, viewer: Viewer, signal: Any, fingerprint: int) -> np.ndarray:
+        return self.preparation.apply(viewer.plane(signal), self.seed + int(fingerprint) % 2**31)
+
     def describe(self, viewer: Viewer, signal: Any, fingerprint: int) -> np.ndarray:
         if self.features.on_pictures:
-            signal = self.preparation.apply(viewer.plane(signal), self.seed + int(fingerprint) % 2**31)
+            signal = self.prepared(viewer, signal, fingerprint)
         return self.features.describe(signal)
 
 

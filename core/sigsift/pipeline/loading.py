@@ -125,7 +125,7 @@ class _Loader:
                 by_digest[source.digest] = self.by_path[source.path] = source
                 relinked.append(source)
             elif file.kinds and self.kind not in file.kinds:
-                source = source.skipped(
+                source = replace(source, details={"kind": file.kinds[0]}).skipped(
                     f"It holds {file.kinds[0]} data, and this dataset holds {self.kind} data. "
                     f"Load it into a dataset of its own, with the kind {file.kinds[0]}."
                 )

@@ -21,7 +21,8 @@ class SourceFile:
     missing: str = ""
     """The setting that the user must give before it can be read."""
     details: dict[str, Any] = field(default_factory=dict)
-    """`read` and `cut`: the settings that it was loaded with. `notes`: what its reader said."""
+    """`read` and `cut`: the settings that it was loaded with. `notes`: what its reader said.
+    `kind`: what it holds, if it was skipped for being of another kind."""
     id: int = 0
 
     def skipped(self, problem: object) -> "SourceFile":

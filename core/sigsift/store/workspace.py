@@ -1,5 +1,6 @@
 """The workspace folder and the datasets in it."""
 
+import itertools
 import os
 import secrets
 import time
@@ -60,6 +61,11 @@ class Store:
         for dataset in self._datasets("uid = ?", uid):
             return dataset
         raise SigSiftError("That dataset is not in this workspace.")
+
+    def free_name(self, wish: str) -> str:
+        """The wish, with a number added if a dataset that holds anything has that name."""
+        names = (f"{wish} {count}" if count > 1 else wish for count in itertools.count(1))
+        return next(name for name in names if not ((taken := self.find(name)) and taken.count()))
 
     def create(self, name: str) -> StoredDataset:
         """The dataset of this name, made if there is none."""

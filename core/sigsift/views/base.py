@@ -16,6 +16,11 @@ class Axis:
     title: str
     values: np.ndarray
 
+    def resampled(self, cells: int) -> "Axis":
+        """The same extent in another number of cells."""
+        centres = (np.arange(cells) + 0.5) * len(self.values) / cells - 0.5
+        return Axis(self.title, np.interp(centres, np.arange(len(self.values)), self.values))
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -55,6 +60,8 @@ class Viewer:
     pictures: ClassVar[tuple[str, ...]] = ()
     curves: ClassVar[tuple[str, ...]] = ()
     """The names, in order, of what `views` gives. These are kept small for every item."""
+    telling: ClassVar[int] = 0
+    """Which of `pictures` best tells one sort of item from another."""
 
     def cut(self, recording: Recording) -> Iterator[tuple[Item, Any]]:
         """Each item with its signal, one at a time."""

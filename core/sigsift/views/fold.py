@@ -16,6 +16,7 @@ from sigsift.views.fold_arrays import (
     off_pulse,
 )
 from sigsift.views.fold_quantities import bin_noise, measure, middle
+from sigsift.views.medians import quantile
 from sigsift.views.resample import resize
 
 _PLANE_SHAPE = (64, 128)
@@ -23,8 +24,9 @@ _PLANE_SHAPE = (64, 128)
 
 @dataclass(frozen=True)
 class FoldViewer(Viewer):
-    pictures = ("Phase-time", "Phase-frequency", "Dynamic spectrum")
+    pictures = ("Phase-time", "Phase-frequency", "Dynamic spectrum", "Interference", "Fourier power")
     curves = ("Integrated profile",)
+    telling = 3
 
     def views(self, signal: Fold) -> Views:
         return self._views(signal, collapse(signal))
@@ -36,6 +38,8 @@ class FoldViewer(Viewer):
             Picture(self.pictures[0], collapsed.phase_time, phase, time, "flux"),
             Picture(self.pictures[1], collapsed.phase_freq, phase, freq, "flux"),
             Picture(self.pictures[2], snr.T, time, freq, "pulse S/N"),
+            _interference(self.pictures[3], left, len(phase.values), time, freq),
+            _fourier_by_channel(self.pictures[4], fold, collapsed, freq),
         )
         profile = Curve(self.curves[0], collapsed.profile, phase, "flux")
         return Views(pictures, (profile,), measure(fold, collapsed, left))
@@ -45,20 +49,18 @@ class FoldViewer(Viewer):
         collapsed = collapse(fold)
         views = self._views(fold, collapsed)
         phase, time, freq = _axes(fold, collapsed)
-        pictures, curves = list(views.pictures[: 2 if fold.cube is None else 3]), list(views.curves)
+        pictures, curves = list(views.pictures), list(views.curves)
         if (shifts := dispersion_shifts(fold, len(freq.values))).any():
             dispersed = rotate(collapsed.phase_freq, -shifts)
             pictures.append(Picture("Phase-frequency, not dedispersed", dispersed, phase, freq, "flux"))
-        if collapsed.variance is not None:
-            noise = np.sqrt(fit_pulse(fold, collapsed)[1].T)
-            pictures.append(Picture("Noise without the pulse", noise, time, freq, "rms"))
-        pictures += _fourier_pictures(fold, collapsed, time, freq)
+        pictures.append(_fourier_by_time(fold, collapsed, time))
         for name, read in fold.polarisations.items():
             product = collapse(replace(fold, cube=read()), off_pulse(collapsed.profile))
             pictures.append(Picture(f"Phase-time, {name}", product.phase_time, phase, time, "flux"))
             pictures.append(Picture(f"Phase-frequency, {name}", product.phase_freq, phase, freq, "flux"))
             curves.append(Curve(f"Integrated profile, {name}", product.profile, phase, "flux"))
-        return Views(tuple(pictures), tuple(curves), views.quantities)
+        shown = tuple(picture for picture in pictures if np.isfinite(picture.values).any())
+        return Views(shown, tuple(curves), views.quantities)
 
     def plane(self, signal: Fold) -> np.ndarray:
         """Phase-time above phase-frequency, in units of the noise and with the pulse taken out.
@@ -96,24 +98,47 @@ def _axes(fold: Fold, collapsed: Collapsed) -> tuple[Axis, Axis, Axis]:
     return phase, time, freq
 
 
-def _fourier_pictures(fold: Fold, collapsed: Collapsed, time: Axis, freq: Axis) -> list[Picture]:
-    """Power along phase. Periodic RFI is not dispersed, so channels are summed as they were received."""
-    bins = len(collapsed.profile)
-    if bins < 2:
-        return []
-    harmonic = Axis("Harmonic (cycles per turn)", np.arange(1, bins // 2 + 1) / fold.turns)
-    received = collapsed
+@np.errstate(all="ignore")
+def _interference(name: str, left: np.ndarray, bins: int, time: Axis, freq: Axis) -> Picture:
+    """Each profile's variance without the pulse, over the quiet level of its part of the band.
+
+    The colour scale is fixed by the scatter of pure noise, so that a clean observation looks clean.
+    """
+    from scipy.ndimage import median_filter
+
+    level = 10 * np.log10(left)
+    quiet = quantile(level, 0.3, 0)
+    if (known := np.isfinite(quiet)).any():
+        quiet[known] = median_filter(quiet[known], min(max(9, known.sum() // 3), known.sum()), mode="mirror")
+    scatter = max(10 / np.log(10) * np.sqrt(2 / bins), 0.3)
+    return Picture(name, (level - quiet).T, time, freq, "dB above the noise", (-3 * scatter, 9 * scatter))
+
+
+def _in_decibels(power: np.ndarray) -> np.ndarray:
+    """Over each row's median. A profile of one bin has no harmonic, and gives a column of NaN."""
+    if not power.size:
+        return np.full((len(power), 1), np.nan, np.float32)
+    level = 10 * np.log10(np.where(power > 0, power, np.nan))
+    return level - middle(level)[:, None]
+
+
+def _harmonics(count: int, fold: Fold) -> Axis:
+    return Axis("Harmonic (per turn)", np.arange(1, count + 1) / fold.turns)
+
+
+def _fourier_by_channel(name: str, fold: Fold, collapsed: Collapsed, freq: Axis) -> Picture:
+    """Power along phase, in which periodic interference is an upright line."""
+    averaged = 1 if collapsed.harmonics is None else len(collapsed.phase_time)
+    level = _in_decibels(
+        fourier_power(collapsed.phase_freq) if collapsed.harmonics is None else collapsed.harmonics
+    )
+    scatter = 10 * np.log10(1 + averaged**-0.5)
+    return Picture(name, level, _harmonics(level.shape[1], fold), freq, "dB", (-3 * scatter, 9 * scatter))
+
+
+def _fourier_by_time(fold: Fold, collapsed: Collapsed, time: Axis) -> Picture:
+    """Periodic interference is not dispersed, so channels are summed as they were received."""
     if fold.cube is not None:
-        received = collapse(replace(fold, dm=-fold.dm if fold.dedispersed else 0.0, dedispersed=False))
-    by_freq = fourier_power(collapsed.phase_freq) if collapsed.harmonics is None else collapsed.harmonics
-    planes = {"time": (fourier_power(received.phase_time), time), "frequency": (by_freq, freq)}
-    return [
-        Picture(
-            f"Fourier power against {name}",
-            10 * np.log10(np.where(power > 0, power, np.nan)),
-            harmonic,
-            y,
-            "dB",
-        )
-        for name, (power, y) in planes.items()
-    ]
+        collapsed = collapse(replace(fold, dm=-fold.dm if fold.dedispersed else 0.0, dedispersed=False))
+    level = _in_decibels(fourier_power(collapsed.phase_time))
+    return Picture("Fourier power against time", level, _harmonics(level.shape[1], fold), time, "dB")

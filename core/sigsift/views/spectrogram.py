@@ -37,8 +37,8 @@ class SpectrogramViewer(Viewer):
     window_s: Annotated[float | None, Param("Length of a window; by default it suits the file", 1e-9)] = None
     overlap_s: Annotated[float, Param("How much of each window the next one repeats", 0)] = 0.0
 
-    pictures = ("time-frequency",)
-    curves = ("light curve", "spectrum")
+    pictures = ("Time-frequency",)
+    curves = ("Light curve", "Spectrum")
 
     def __post_init__(self) -> None:
         if self.window_s is not None:
@@ -105,9 +105,9 @@ class SpectrogramViewer(Viewer):
             signal = _bounded(signal, _DETAIL_PIECES * _SIDE)
         else:
             signal = _finely(recording, span)
-        pictures = [_flattened("time-frequency", signal), _stored("as stored", signal)]
+        pictures = [_flattened("Time-frequency", signal), _stored("As stored", signal)]
         if signal.freq_mhz is None:
-            pictures = [_stored("time-frequency", signal), _flattened("above the background", signal)]
+            pictures = [_stored("Time-frequency", signal), _flattened("Above the background", signal)]
         if around is not None and around[:2] != span[:2]:
             reach = _CONTEXT_WINDOWS * (span.stop - span.start)
             wide = span._replace(
@@ -115,7 +115,7 @@ class SpectrogramViewer(Viewer):
             )
             x, y = pictures[0].x.values, pictures[0].y.values
             box = (float(x[0]), float(x[-1]), float(y[0]), float(y[-1]))
-            pictures.append(replace(_flattened("in the recording", recording.read(wide)), box=box))
+            pictures.append(replace(_flattened("In the recording", recording.read(wide)), box=box))
         return replace(views, pictures=tuple(pictures))
 
     def plane(self, signal: Spectrogram) -> np.ndarray:
@@ -177,10 +177,10 @@ def _flattened(name: str, signal: Spectrogram) -> Picture:
 
 
 def _views(signal: Spectrogram) -> Views:
-    flat = _flattened("time-frequency", signal)
+    flat = _flattened("Time-frequency", signal)
     curves = (
-        Curve("light curve", row_mean(flat.values.T), flat.x, "mean S/N"),
-        Curve("spectrum", row_mean(signal.power), flat.y, signal.unit),
+        Curve("Light curve", row_mean(flat.values.T), flat.x, "mean S/N"),
+        Curve("Spectrum", row_mean(signal.power), flat.y, signal.unit),
     )
     # Without a frequency axis it is someone's finished picture, in which a steady band may be the point.
     picture = _stored(flat.name, signal) if signal.freq_mhz is None else flat

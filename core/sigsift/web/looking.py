@@ -21,10 +21,7 @@ _ROW_COLUMNS = 8
 
 
 def _axis(call: Call, axis: Axis, most: int | None = None) -> dict[str, Any]:
-    values = np.asarray(axis.values, np.float64)
-    if most and len(values) > most:
-        edges = np.arange(most + 1) * len(values) // most
-        values = (values[edges[:-1]] + values[edges[1:] - 1]) / 2
+    values = axis.resampled(min(len(axis.values), most or len(axis.values))).values
     return {"title": axis.title, "values": values, "bands": bands_on_axis(call.dataset, axis)}
 
 

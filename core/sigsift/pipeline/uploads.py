@@ -1,0 +1,28 @@
+"""Uploaded files have no other home, so the workspace keeps them."""
+
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+
+from sigsift.errors import SigSiftError
+from sigsift.store.files import content_key, flush, replacing
+
+
+def keep_uploads(root: Path, files: list[tuple[str, bytes]]) -> Path:
+    """One folder that holds them all, so that a SigMF pair stays together. The same files get the same one."""
+    named = _distinct(files)
+    folder = root / "uploads" / content_key(sorted((name, memoryview(data)) for name, data in named.items()))
+    with replacing(folder) as partial:
+        partial.mkdir()
+        for name, data in named.items():
+            (partial / name).write_bytes(data)
+            flush(partial / name)
+    return folder
+
+
+def _distinct(files: list[tuple[str, bytes]]) -> Mapping[str, bytes]:
+    named: dict[str, bytes] = {}
+    for given, data in files:
+        name = PureWindowsPath(given).name.lstrip(".") or "upload"
+        if named.setdefault(name, data) != data:
+            raise SigSiftError(f"Two different uploads are called {name}. Add them one after the other.")
+    return named

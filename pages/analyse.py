@@ -1,0 +1,72 @@
+"""Change the recipe, watch the job, and compare runs."""
+
+import streamlit as st
+
+from pages.widgets import session
+from pages.widgets.compare import compare_panel
+from pages.widgets.diagnostics import diagnostics_panel, time_estimate
+from pages.widgets.jobs import jobs_panel
+from pages.widgets.recipe import recipe_form
+from pages.widgets.terrain import terrain_panel
+from pages.widgets.text import literal
+from sigsift.api import Dataset
+from sigsift.jobs.submitting import submit_recipe
+from sigsift.pipeline.agreement import against_truth
+from sigsift.signals import Kind
+
+
+def new_run(dataset: Dataset, kind: Kind) -> None:
+    recipe = recipe_form(dataset.stored, kind)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Run", type="primary", icon=":material/play_arrow:"):
+            submit_recipe(session.store(), dataset.stored, kind, recipe)
+        if dataset.stored.runs() and st.button("Explore the current run", icon=":material/scatter_plot:"):
+            session.go("explore", dataset.stored)
+        st.caption(
+            literal(time_estimate(dataset, recipe) or "Only what changed is computed again. Labels stay.")
+        )
+    jobs_panel(dataset.stored, ("run", "demo"))
+
+
+def runs(dataset: Dataset) -> None:
+    stored, rows = dataset.stored, []
+    by_title = {run.title: run for run in reversed(stored.runs())}
+    for title, run in by_title.items():
+        scores = dict(
+            zip(("ARI against truth", "Right after 15 names"), against_truth(stored, run) or (), strict=False)
+        )
+        counts = {name.capitalize(): run.record[name] for name in ("items", "clusters", "noise")}
+        rows.append(
+            {"Run": title, **counts, "Seconds": round(sum(run.record["seconds"].values()), 1), **scores}
+        )
+    formats = {"ARI against truth": "%.3f", "Right after 15 names": "percent"}
+    st.dataframe(
+        rows,
+        column_config={name: st.column_config.NumberColumn(format=each) for name, each in formats.items()},
+    )
+    run = by_title[
+        st.columns(2)[0].selectbox("Look into", by_title, list(by_title).index(stored.run().title))
+    ]
+    for note in run.record["notes"]:
+        st.caption(literal(note))
+    terrain_panel(run)
+    diagnostics_panel(dataset, run)
+    with st.expander("Parameters, versions and timings"):
+        st.json({name: run.record[name] for name in ("recipe", "parameters", "versions", "seconds")})
+
+
+dataset = session.require_dataset(analysed=False)
+if (kind := dataset.stored.kind) is None:
+    if not jobs_panel(dataset.stored, ("run", "demo")):
+        session.empty_state("This dataset holds nothing yet.", "data", "Add files")
+    st.stop()
+recipe_tab, *others = st.tabs(["Recipe", "Runs", "Compare"], key="analyse", on_change="rerun")
+if recipe_tab.open:
+    with recipe_tab:
+        new_run(dataset, kind)
+for tab, panel in zip(others, (runs, compare_panel), strict=True):
+    if tab.open and dataset.stored.runs():
+        with tab:
+            panel(dataset)
+    elif tab.open:
+        tab.info("There is no run yet. Press Run on the Recipe tab.")
