@@ -13,5 +13,6 @@ FEATURES: Registry[type[Features]] = Registry(
         "emitter": "emitter:EmitterDescriptors",
         "columns": "columns:Columns",
         "autoencoder": "autoencoder:Autoencoder",
+        "learned": "learned:Learned",
     },
 )

@@ -6,15 +6,25 @@ from typing import ClassVar
 import numpy as np
 
 from sigsift.identify import novelty
-from sigsift.identify.calibration import Blend, fit_blend
-from sigsift.identify.learners import Examples, Fitted, Learner, Verdicts, Weights
-from sigsift.identify.reach import distances
+from sigsift.identify.calibration import fit_blend
+from sigsift.identify.geometry import distances
+from sigsift.identify.learners import (
+    SURPRISES,
+    Examples,
+    Fitted,
+    Learner,
+    Verdicts,
+    Weights,
+    calibrated,
+    calibration,
+)
 from sigsift.progress import Context
 from sigsift.signals import KINDS
 
 _WIDTHS = np.array([2.0, 0.5], np.float32)
 """Of the kernels, as shares of the usual distance between examples: nearly linear, and local."""
 _NOISE = 0.03
+_LINEAR = 2
 _USUAL_WEIGHTS = np.array([3.0, 3.0])
 
 
@@ -26,8 +36,9 @@ class FeatureClassifier(Learner):
     most: ClassVar = 2500
 
     def fit(self, examples: Examples, context: Context) -> Fitted:
-        rows, codes, classes = examples.rows, examples.codes, examples.classes
-        known = novelty.bounds(rows, codes, examples.folds.fold)
+        scaling = _scaling(examples)
+        rows, codes, classes = _scaled(examples.rows, scaling), examples.codes, examples.classes
+        known = novelty.bounds(rows, codes, examples.folds.fold, classes)
         apart = distances(rows, rows)
         scale = np.float32(apart.mean() or 1)
         kernels, targets = _kernels(apart, scale), np.eye(classes)[codes] - 1 / classes
@@ -37,22 +48,31 @@ class FeatureClassifier(Learner):
             scores[:, out] = kernels[:, out][..., kept] @ _ridge(kernels[:, kept][..., kept], targets[kept])
             unknown[out] = novelty.outside(apart[np.ix_(out, kept)], codes[kept], known["radii"])
         held = np.flatnonzero(examples.folds.fold >= 0)
-        blend = fit_blend(scores[:, held], codes[held], _USUAL_WEIGHTS)
-        weights = known | {
-            "scale": np.array([scale]),
-            "dual": _ridge(kernels, targets).astype(np.float32),
-            "blend": blend.weights,
-            "bias": blend.bias,
-            "doubt": np.array([blend.doubt]),
-        }
+        blend = fit_blend(scores[:, held], codes[held], _USUAL_WEIGHTS, SURPRISES)
+        fitted = {"scale": np.array([scale]), "dual": _ridge(kernels, targets).astype(np.float32)}
         verdicts = Verdicts(blend.probabilities(scores[:, held]), unknown[held], rows[held])
-        return Fitted(weights, held, verdicts.named)
+        return Fitted(scaling | known | fitted | calibration(blend), held, verdicts.named)
 
     def judge(self, weights: Weights, rows: np.ndarray) -> Verdicts:
+        rows = _scaled(rows, weights)
         apart = distances(rows, weights["vectors"])
-        blend = Blend(weights["blend"], weights["bias"], weights["doubt"].item())
-        chances = blend.probabilities(_kernels(apart, weights["scale"]) @ weights["dual"])
+        chances = calibrated(weights, _kernels(apart, weights["scale"]) @ weights["dual"])
         return Verdicts(chances, novelty.outside(apart, weights["codes"], weights["radii"]), rows)
+
+
+def _scaling(examples: Examples) -> dict[str, np.ndarray]:
+    known = np.ma.masked_invalid(examples.rows)
+    spread = known.std(axis=0).filled(0)
+    if examples.one_scale:
+        spread = np.full_like(spread, spread.max())
+    # A column that never varied among the examples says nothing of their classes.
+    return {"centre": known.mean(axis=0).filled(0), "spread": np.where(spread > 0, spread, np.inf)}
+
+
+def _scaled(rows: np.ndarray, scaling: Weights) -> np.ndarray:
+    """In spreads from the centre, with long tails drawn in. A missing value is at the centre."""
+    offsets = np.nan_to_num((rows - scaling["centre"]) / scaling["spread"], posinf=0, neginf=0)
+    return (_LINEAR * np.arcsinh(offsets / _LINEAR)).astype(np.float32)
 
 
 def _kernels(apart: np.ndarray, scale: np.ndarray | np.float32) -> np.ndarray:

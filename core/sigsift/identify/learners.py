@@ -1,19 +1,24 @@
 """What every way of training a model provides, and the table of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
+from sigsift.features.base import Features
 from sigsift.features.reduce import principal_components
+from sigsift.identify.calibration import Blend, fit_blend
 from sigsift.identify.scoring import Folds
 from sigsift.methods import Registry
 from sigsift.progress import Context
 from sigsift.signals import Kind
+from sigsift.views.preparation import Preparation
 
 Weights = Mapping[str, np.ndarray]
 
+SURPRISES = 0.5
+"""Confidences allow for this many errors more than the held-out examples showed."""
 _DETAIL = 32
 _KNOWN_DETAIL = 0.25
 """How far the members of a class lie from its centre, where classes lie 1.4 apart."""
@@ -26,6 +31,8 @@ class Examples:
     codes: np.ndarray
     """Classes, which count from 0 and all occur."""
     folds: Folds
+    one_scale: bool = True
+    """Whether the columns of `rows` are in one unit."""
 
     @property
     def classes(self) -> int:
@@ -69,12 +76,16 @@ class Fitted:
 @dataclass(frozen=True)
 class Learner:
     kinds: ClassVar[tuple[Kind, ...]] = ()
-    front: ClassVar[str | None] = None
-    """Its entry in `intake.FRONTS`; None to take the dataset's own features."""
     most: ClassVar[int] = 4000
     """About the most examples that it is trained on."""
     analysis: ClassVar[Mapping[str, Any]] = {"clusters": "auto"}
     """The map and clusterer that suit its representation."""
+    preparing: ClassVar[tuple[str, ...]] = ()
+    """The settings that `front` depends on."""
+
+    def front(self, signals: Iterable[Any]) -> tuple[Features, Preparation] | None:
+        """What makes rows of items such as these; None to take the dataset's own features."""
+        return None
 
     def fit(self, examples: Examples, context: Context) -> Fitted:
         raise NotImplementedError
@@ -97,6 +108,21 @@ def sharpened(verdicts: Verdicts, detail: np.ndarray) -> np.ndarray:
     return np.hstack(parts, dtype=np.float32)
 
 
+def calibration(blend: Blend) -> dict[str, np.ndarray]:
+    return {"blend": blend.weights, "bias": blend.bias, "doubt": np.array([blend.doubt])}
+
+
+def tempering(logits: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
+    """The `calibration` that held-out `logits` call for. It never makes a network surer, or changes a class."""
+    blend = fit_blend(logits[None].astype(np.float64), codes, np.ones(1), SURPRISES)
+    return calibration(Blend(blend.weights.clip(1e-3, 1), 0 * blend.bias, blend.doubt))
+
+
+def calibrated(weights: Weights, scores: np.ndarray) -> np.ndarray:
+    """Probabilities from scores (predictors, items, classes)."""
+    return Blend(weights["blend"], weights["bias"], weights["doubt"].item()).probabilities(scores)
+
+
 def under(weights: Weights, group: str) -> dict[str, np.ndarray]:
     return {k.removeprefix(f"{group}/"): v for k, v in weights.items() if k.startswith(f"{group}/")}
 
@@ -109,6 +135,9 @@ LEARNERS: Registry[type[Learner]] = Registry(
     "training method",
     __package__,
     {
+        "emitter": "emitter:EmitterModel",
         "features": "classifier:FeatureClassifier",
+        "emitter-cnn": "published:EmitterCnn",
+        "solar-cnn": "published:SolarCnn",
     },
 )

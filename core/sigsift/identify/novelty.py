@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigsift.identify.reach import distances
+from sigsift.identify.geometry import distances
 
 _MARGIN = 1.25
 """Beyond the distance within which nearly all held-out examples found their own class."""
@@ -30,11 +30,11 @@ def _quantile(values: np.ndarray, share: float) -> float:
     return float(np.quantile(finite, share)) if len(finite) else 0.0
 
 
-def bounds(vectors: np.ndarray, codes: np.ndarray, fold: np.ndarray) -> dict[str, np.ndarray]:
+def bounds(vectors: np.ndarray, codes: np.ndarray, fold: np.ndarray, classes: int) -> dict[str, np.ndarray]:
     """The examples with their classes' radii, each example measured against the other folds."""
     apart = distances(vectors, vectors)
     apart[fold[:, None] == fold] = np.inf
-    radii = class_radii(nearest_by_class(apart, codes, int(codes.max()) + 1), codes)
+    radii = class_radii(nearest_by_class(apart, codes, classes), codes)
     return {"vectors": vectors, "codes": codes, "radii": radii}
 
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from sigsift.errors import SigSiftError
 from sigsift.identify.card import CARD, Card
@@ -38,6 +37,13 @@ def find_model(root: Path, model: str | Path) -> Path:
     raise SigSiftError(f"There is no model '{model}'. Train one first. The workspace has: {names}.")
 
 
+def with_model_found(root: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's settings, with the name of a model in the workspace replaced by its folder."""
+    named = {key: str(settings[key]) for key in ("model", "features.model") if key in settings}
+    folders = {key: model_place(root, name) for key, name in named.items() if name.strip()}
+    return {**settings, **{key: str(folder) for key, folder in folders.items() if (folder / CARD).is_file()}}
+
+
 def check_place(folder: Path) -> None:
     """A model is never written among other files."""
     if folder.exists() and not (folder.is_dir() and all(map(_is_ours, folder.iterdir()))):
@@ -48,12 +54,10 @@ def _is_ours(path: Path) -> bool:
     return path.name == CARD or path.match(_WEIGHTS) or path.name.startswith(".")
 
 
-def save_model(folder: Path, card: Card, weights: Mapping[str, np.ndarray]) -> None:
+def save_model(folder: Path, card: Card, weights: bytes) -> None:
     """The card is replaced last, so an interruption leaves the earlier model whole."""
-    from safetensors.numpy import save
-
     with replacing(folder / card.weights_file) as partial:
-        partial.write_bytes(save({name: np.ascontiguousarray(array) for name, array in weights.items()}))
+        partial.write_bytes(weights)
     with replacing(folder / CARD) as partial:
         partial.write_text(json.dumps(asdict(card), indent=2), encoding="utf-8")
     for earlier in set(folder.glob(_WEIGHTS)) - {folder / card.weights_file}:
