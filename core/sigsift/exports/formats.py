@@ -31,6 +31,70 @@ _FOLD: tuple[Kind, ...] = ("fold",)
 FORMATS = {
     "csv": Format("tables:write_csv", "CSV", "A row for each item, for a spreadsheet.", (".csv",)),
     "parquet": Format("tables:write_parquet", "Parquet", "A row for each item, with types.", (".parquet",)),
+    "report": Format(
+        "report:write_report",
+        "Report",
+        "One HTML file that opens offline: the map, every cluster's card, names, notes, scores and settings.",
+        (".html", ".htm"),
+    ),
+    "map": Format("figures:write_map", "Map figure", "The map, coloured by label, for a paper.", _FIGURE),
+    "sheet": Format(
+        "figures:write_sheet",
+        "Cluster sheet",
+        "A row for each cluster with its most typical item, for a paper.",
+        _FIGURE,
+    ),
+    "sigmf": Format(
+        "sigmf_annotations:write_annotations",
+        "SigMF annotations",
+        "An annotation for each burst, in a copy of the metadata, or in new metadata for a raw file.",
+        (),
+        ("iq",),
+    ),
+    "sigmf-bursts": Format(
+        "sigmf_bursts:write_bursts",
+        "SigMF bursts",
+        "Each burst as a recording of its own, in a folder for its label or cluster.",
+        (),
+        ("iq",),
+    ),
+    "signals": Format(
+        "signal_list:write_signals",
+        "Signal list",
+        "A row for each emitter: frequency, bandwidth, level, when seen, count, repetition and notes.",
+        (".csv",),
+    ),
+    "occurrence": Format(
+        "occurrence:write_occurrence",
+        "When and where",
+        "Each label counted by date, hour, frequency and source.",
+        (".csv",),
+    ),
+    "imagefolder": Format(
+        "training:write_imagefolder",
+        "Training pictures",
+        "ImageFolder, in train, val and test sets that never share a file.",
+        (),
+        _PICTURED,
+    ),
+    "npz": Format(
+        "training:write_npz",
+        "Training arrays",
+        "NumPy arrays, in train, val and test sets that never share a file.",
+        (".npz",),
+    ),
+    "features": Format(
+        "tables:write_features", "Features", "Each item's feature vector and place on the map.", (".parquet",)
+    ),
+    "fits": Format(
+        "catalogues:write_fits", "FITS table", "A row for each item, for TOPCAT.", (".fits", ".fit")
+    ),
+    "votable": Format(
+        "catalogues:write_votable",
+        "VOTable",
+        "A row for each item, for TOPCAT, with labels in any script.",
+        (".vot", ".xml", ".votable"),
+    ),
     "psrsh": Format(
         "zapping:write_psrsh", "psrsh scripts", "A script for each archive, for psrsh or paz -J.", (), _FOLD
     ),

@@ -5,10 +5,12 @@ are unchanged, are ever replaced or removed there.
 """
 
 import json
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+from stat import S_ISDIR
 
 from sigsift.errors import SigSiftError
 from sigsift.store.dataset import StoredDataset
@@ -16,7 +18,7 @@ from sigsift.store.files import content_key, replacing
 
 _AGAIN = "Choose another name, or overwrite it (--overwrite)."
 Stamps = dict[str, list[int]]
-"""Size and modification time, by path within a folder."""
+"""Each file's size and modification time, by path within a folder. A folder has none."""
 
 
 @contextmanager
@@ -26,7 +28,7 @@ def placing_file(dataset: StoredDataset, out: Path, overwrite: bool) -> Iterator
     def check() -> None:
         if out.exists() and not out.is_file():
             raise SigSiftError(f"{out} is not a file, and this format writes one. Give a file's name.")
-        if out.exists() and out.resolve() in _sources(dataset):
+        if out.exists() and _location(out) in _sources(dataset):
             raise _source_error(out)
         if out.exists() and not overwrite:
             raise SigSiftError(f"{out} exists already. {_AGAIN}")
@@ -52,49 +54,56 @@ def placing_folder(dataset: StoredDataset, out: Path, overwrite: bool) -> Iterat
         yield made
         new = _stamps(made, (path.relative_to(made).as_posix() for path in made.rglob("*")))
         if out.exists():
-            _merge(dataset, made, new, out, record if overwrite else None)
+            _merge(dataset, made, new, out, record, overwrite)
         else:
+            _remember(record, new)
             made.rename(out)
-    _remember(record, new)
 
 
-def _merge(dataset: StoredDataset, made: Path, new: Stamps, out: Path, record: Path | None) -> None:
-    written = json.loads(record.read_text()) if record and record.exists() else {}
+def _merge(dataset: StoredDataset, made: Path, new: Stamps, out: Path, record: Path, overwrite: bool) -> None:
+    written = json.loads(record.read_text()) if overwrite and record.exists() else {}
     ours = {name: stamp for name, stamp in _stamps(out, written).items() if stamp == written[name]}
     sources = _sources(dataset)
+    # A link is needless in the very place that it leads to.
+    new = {name: stamp for name, stamp in new.items() if (made / name).resolve() != _location(out / name)}
     for name in new:
-        if (out / name).resolve() in sources:
+        if _location(out / name) in sources:
             raise _source_error(out / name)
-        if name not in ours and (out / name).exists():
+        if name not in ours and os.path.lexists(out / name) and (new[name] or not (out / name).is_dir()):
             raise SigSiftError(
                 f"{out / name} was not written by an export from this workspace, or has been changed since, "
                 "so it is not replaced. Move it away, or choose another folder."
             )
-    for name in new:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
     try:
-        for name in new:
-            (made / name).replace(out / name)
+        for name in sorted(new):
+            if new[name]:
+                (made / name).replace(out / name)
+            else:
+                (out / name).mkdir(exist_ok=True)
             ours[name] = new[name]
-        for name in ours.keys() - new.keys():
-            if (out / name).resolve() not in sources:
-                _remove(out, Path(name))
-    finally:
-        if record:  # so that an export that was stopped part way can be run again
-            _remember(record, ours)
+        for name in sorted(ours.keys() - new.keys(), reverse=True):
+            if _location(out / name) not in sources:
+                _remove(out / name)
+    finally:  # so that an export that was stopped part way can be run again
+        _remember(record, ours)
 
 
-def _remove(out: Path, name: Path) -> None:
-    """The file, and the folders that this leaves empty."""
-    (out / name).unlink()
-    with suppress(OSError):
-        for folder in name.parents[:-1]:
-            (out / folder).rmdir()
+def _remove(path: Path) -> None:
+    """A file, or a folder that holds nothing."""
+    if not path.is_dir():
+        path.unlink()
+    elif not any(path.iterdir()):
+        path.rmdir()
+
+
+def _location(path: Path) -> Path:
+    """Where the file is, or the link itself."""
+    return path.parent.resolve() / path.name
 
 
 def _stamps(folder: Path, names: Iterable[str]) -> Stamps:
-    found = {name: (folder / name).stat() for name in names if (folder / name).is_file()}
-    return {name: [status.st_size, status.st_mtime_ns] for name, status in found.items()}
+    found = {name: (folder / name).lstat() for name in names if os.path.lexists(folder / name)}
+    return {name: [] if S_ISDIR(s.st_mode) else [s.st_size, s.st_mtime_ns] for name, s in found.items()}
 
 
 def _remember(record: Path, stamps: Stamps) -> None:
@@ -103,11 +112,12 @@ def _remember(record: Path, stamps: Stamps) -> None:
 
 
 def _sources(dataset: StoredDataset) -> set[Path]:
-    """Every file that was loaded, with both halves of a SigMF recording."""
+    """Every file that was loaded, with the data of SigMF recordings; and where any link among them leads."""
+    from sigsift.readers.sigmf import companions
+
     paths = {source.path for source in dataset.items.sources.values() if source.state != "skipped"}
-    halves = (".sigmf-meta", ".sigmf-data")
-    paths |= {path.with_suffix(half) for path in paths if path.suffix in halves for half in halves}
-    return {path.resolve() for path in paths}
+    paths |= {data for path in paths for data in companions(path)}
+    return {place for path in paths for place in (path.resolve(), _location(path))}
 
 
 def _source_error(path: Path) -> SigSiftError:

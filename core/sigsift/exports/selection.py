@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sigsift.clusters.levels import members_of
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.pipeline.metadata import metadata
@@ -17,6 +18,7 @@ from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE, ORIGINS, Labels
 from sigsift.store.predictions import load_predictions
 from sigsift.store.runs import Run
+from sigsift.store.sources import SourceFile
 from sigsift.store.text import clean_name
 
 if TYPE_CHECKING:
@@ -24,6 +26,20 @@ if TYPE_CHECKING:
 
 PREDICTED = "predicted"
 EXPORT_ORIGINS = (*ORIGINS, PREDICTED)
+
+
+@dataclass(frozen=True)
+class Group:
+    """The selected items of one label, or the unnamed ones of one cluster."""
+
+    name: str
+    label: str | None
+    rows: np.ndarray
+    """Positions in the selection."""
+
+
+def cluster_name(cluster: int) -> str:
+    return "In no cluster" if cluster == NOISE else f"Cluster {cluster}"
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,8 @@ class Selection:
         texts, codes, origins = self.state.texts()[:-1], self.state.label.copy(), self.state.origin.copy()
         if not self.predicting:
             return texts, codes, origins
+        from sigsift.pipeline.identifying import acceptable
+
         if not 0 <= (least := self.min_confidence or 0) <= 1:
             raise SigSiftError(f"The least confidence must be from 0 to 1; got {least:g}.")
         if (guess := load_predictions(self.dataset)) is None:
@@ -68,7 +86,7 @@ class Selection:
                 "This dataset has no predictions to limit by. Identify its items first, or drop that limit."
             )
         texts += [name for name in guess.classes if name not in texts]
-        sure = (codes == NONE) & ~guess.unknown & (guess.confidence.astype(np.float64).round(4) >= least)
+        sure = acceptable(self.dataset, guess, least)
         codes[sure] = np.array([texts.index(name) for name in guess.classes])[guess.predicted[sure]]
         origins[sure] = EXPORT_ORIGINS.index(PREDICTED)
         return texts, codes, origins
@@ -109,11 +127,32 @@ class Selection:
         )
 
     @cached_property
+    def groups(self) -> list[Group]:
+        """The labels, largest first, and then what is unnamed in each cluster."""
+        texts, codes = self._naming[0], self._naming[1][self.numbers]
+        named = [Group(str(texts[c]), texts[c], rows) for c, rows in members_of(codes).items() if c != NONE]
+        rest = np.flatnonzero(codes == NONE)
+        clusters = members_of(self._clusters[self.numbers[rest]]) if len(rest) else {}
+        unnamed = [Group(cluster_name(cluster), None, rest[rows]) for cluster, rows in clusters.items()]
+        return sorted(named + unnamed, key=lambda group: (group.label is None, -len(group.rows)))
+
+    @cached_property
+    def by_source(self) -> list[tuple[SourceFile, np.ndarray]]:
+        """Each file, with the positions of its items in the selection."""
+        items = self.dataset.items
+        return [
+            (items.sources[id], rows) for id, rows in members_of(items.spans["source"][self.numbers]).items()
+        ]
+
+    @cached_property
     def frame(self) -> pd.DataFrame:
+        return self.table()
+
+    def table(self, most: int | None = None) -> pd.DataFrame:
         """A row for each item. One that the run left out has cluster -1 and no place on the map."""
         import pandas as pd
 
-        numbers, run, state, items = self.numbers, self.run, self.state, self.dataset.items
+        numbers, run, state, items = self.numbers[:most], self.run, self.state, self.dataset.items
         xy = run.by_number(run.xy, len(items), np.nan)[numbers] if run else np.full((len(numbers), 2), np.nan)
         guess = load_predictions(self.dataset)
         unjudged = {

@@ -1,14 +1,17 @@
-"""The table of items, as CSV or Parquet."""
+"""The table of items, as CSV or Parquet, and their features."""
 
 import codecs
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
 from sigsift.exports.selection import Selection
 from sigsift.exports.spreadsheet import guard
+from sigsift.pipeline.metadata import EXPORT_COLUMNS
+from sigsift.pipeline.naming import counted
 from sigsift.progress import Progress
 
 
@@ -30,3 +33,13 @@ def write_csv(selection: Selection, out: Path, progress: Progress) -> None:
 
 def write_parquet(selection: Selection, out: Path, progress: Progress) -> None:
     selection.frame.to_parquet(out, index=False)
+
+
+def write_features(selection: Selection, out: Path, progress: Progress) -> None:
+    """The items that the run analysed, with the vectors that it clustered."""
+    run, numbers = selection.analysis, selection.numbers
+    frame = selection.frame.loc[np.isin(numbers, run.numbers), list(EXPORT_COLUMNS)].reset_index(drop=True)
+    if len(frame) < len(numbers):
+        progress.note(f"Left out {counted(len(numbers) - len(frame))} that run {run.id} did not analyse.")
+    vectors = pd.DataFrame(run.vectors[run.rows(numbers)], copy=False).add_prefix("feature_")
+    pd.concat([frame, vectors], axis=1).to_parquet(out, index=False, use_dictionary=list(frame))

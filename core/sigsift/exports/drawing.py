@@ -1,0 +1,116 @@
+"""Matplotlib in one style, and the panels that figures and the report share."""
+
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+
+from sigsift.pipeline.cards import Card, Histogram, Spread
+from sigsift.progress import Progress
+from sigsift.views.base import Axis, Picture
+from sigsift.views.resample import bulk, resize
+
+GREY, INK = "#9aa3af", "#1c2430"
+_OTHER_SCRIPTS = (
+    "Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Nirmala UI",
+)  # fmt: skip
+_STYLE = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.labelsize": 7.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "axes.linewidth": 0.6,
+    "axes.formatter.useoffset": False,
+    "figure.constrained_layout.use": True,
+    "text.parse_math": False,  # a label may hold $ signs
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.fonttype": "none",
+    "svg.hashsalt": "sigsift",
+}
+_MOST_CELLS = 384
+
+
+@contextmanager
+def styled(progress: Progress | None) -> Iterator[None]:
+    """For drawing and saving. `progress` hears of characters that no font here can draw."""
+    installed = set(font_manager.get_font_names())
+    fonts = ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed), "sans-serif"]
+    with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
+        mpl.rcdefaults()
+        mpl.rcParams.update({**_STYLE, "font.family": fonts})  # type: ignore[arg-type]
+        yield
+    if progress and any("missing from font" in str(warning.message) for warning in caught):
+        progress.note("No font here has every character of the names. An SVG figure keeps them as text.")
+
+
+def caption(text: str, width: int = 40, lines: int = 1) -> str:
+    """Short enough for a figure, and without control characters."""
+    wrapped = textwrap.wrap(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", text), width)
+    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+
+
+def _shrunk(axis: Axis, size: int) -> np.ndarray:
+    count = len(axis.values)
+    return np.interp((np.arange(size) + 0.5) * count / size - 0.5, np.arange(count), axis.values)
+
+
+def _titles(axes: Axes, title: str, x: str, y: str = "") -> None:
+    axes.set(title=caption(title[:1].upper() + title[1:]), xlabel=caption(x, 20, 2), ylabel=caption(y, 20, 2))
+    axes.locator_params(nbins=4)
+    if max(len(label.get_text()) for label in axes.get_xticklabels()) > 4:
+        axes.locator_params("x", nbins=2, min_n_ticks=1)
+
+
+def draw_picture(axes: Axes, picture: Picture) -> None:
+    rows, columns = (min(size, _MOST_CELLS) for size in picture.values.shape)
+    low, high = picture.limits or bulk(picture.values)
+    values, x, y = (
+        resize(picture.values, (rows, columns)),
+        _shrunk(picture.x, columns),
+        _shrunk(picture.y, rows),
+    )
+    x, y = (np.add.outer(v, [-0.25, 0.25]).ravel() if len(v) == 1 else v for v in (x, y))
+    axes.pcolormesh(x, y, np.broadcast_to(values, (len(y), len(x))), vmin=low, vmax=high, rasterized=True)
+    _titles(axes, picture.name, picture.x.title, picture.y.title)
+
+
+def draw_spread(axes: Axes, spread: Spread, colour: str) -> None:
+    curve = spread.centre
+    axes.fill_between(
+        curve.x.values, spread.quantiles[0], spread.quantiles[2], color=colour, alpha=0.35, lw=0
+    )
+    axes.plot(curve.x.values, curve.values, color=INK, lw=0.7)
+    axes.margins(x=0)
+    _titles(axes, curve.name, curve.x.title, "Relative to peak")
+
+
+def draw_histogram(axes: Axes, histogram: Histogram, colour: str) -> None:
+    for shares, shade, alpha in ((histogram.everything, GREY, 0.4), (histogram.members, colour, 0.8)):
+        axes.fill_between(histogram.x.values, shares, step="mid", color=shade, alpha=alpha, lw=0)
+    axes.margins(0, 0.02)
+    _titles(axes, "", histogram.x.title, "Share")
+
+
+def panel_count(card: Card) -> int:
+    return max(len(card.pictures) + len(card.spreads) + len(card.histograms), 1)
+
+
+def draw_card(figure: FigureBase, card: Card, colour: str) -> None:
+    """One row: the centre item's views, then its curves over the members' spread."""
+    panels = iter(figure.subplots(1, panel_count(card), squeeze=False)[0])
+    for picture in card.pictures:
+        draw_picture(next(panels), picture)
+    for spread in card.spreads:
+        draw_spread(next(panels), spread, colour)
+    for histogram in card.histograms:
+        draw_histogram(next(panels), histogram, colour)
+    for unused in panels:
+        unused.set_axis_off()

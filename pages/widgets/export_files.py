@@ -1,0 +1,80 @@
+"""Any format, made in the background, as a download or at a place on this computer."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.widgets import session
+from pages.widgets.jobs import jobs_panel, latest_jobs
+from pages.widgets.text import literal
+from sigsift.exports.formats import FORMATS, formats_for
+from sigsift.exports.names import file_name
+from sigsift.exports.selection import Selection
+from sigsift.jobs.export import download_of, submit_export
+
+_LARGEST_DOWNLOAD = 1 << 30
+"""Streamlit holds a download in memory."""
+
+
+def files_panel(selection: Selection) -> None:
+    dataset = selection.dataset
+    menu, panel = st.columns([1, 3], gap="large")
+    offered = sorted(formats_for(dataset.kind), key=lambda name: name in ("csv", "parquet"))
+    format = menu.radio(
+        "Format", offered, format_func=lambda name: FORMATS[name].title, label_visibility="collapsed"
+    )
+    with panel:
+        st.subheader(FORMATS[format].title, anchor=False)
+        st.write(FORMATS[format].summary)
+        _destination(selection, format)
+        _outcome(selection, format)
+
+
+def _destination(selection: Selection, format: str) -> None:
+    suffixes, empty = FORMATS[format].suffixes, not len(selection.numbers)
+    suffix = suffixes[0] if suffixes else ""
+    if ".pdf" in suffixes:
+        suffix = st.radio("File type", suffixes, format_func=lambda each: each[1:].upper(), horizontal=True)
+    name = f"{file_name(selection.dataset.name)} {format}{suffix}".replace(" ", "_")
+    browser, disk = st.columns([2, 3], border=True)
+    browser.markdown("**Through the browser**")
+    browser.caption(literal(name if suffixes else f"{name}.zip"))
+    if browser.button("Prepare download", type="primary", disabled=empty):
+        submit_export(session.store(), selection, format, Path(name), download=True)
+    with disk.form(f"write {name}", border=False):
+        st.markdown("**To this computer's disk**")
+        path = st.text_input("File" if suffixes else "Folder", str(Path.home() / name)).strip()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write = st.form_submit_button("Write", disabled=empty)
+            overwrite = st.checkbox(
+                "Replace the file if it exists" if suffixes else "Replace an earlier export there"
+            )
+    if write and not path:
+        st.error("Say where to write it.")
+    elif write:
+        submit_export(session.store(), selection, format, Path(path), overwrite)
+
+
+def _outcome(selection: Selection, format: str) -> None:
+    """The exports under way; or how the last one ended, if it was of this format."""
+    dataset = selection.dataset
+    jobs = latest_jobs(dataset, ["export"])
+    if not jobs or not (jobs[0].arguments["format"] == format or any(job.active for job in jobs)):
+        return
+    if jobs_panel(dataset, ["export"]) or not (
+        path := download_of(dataset, latest_jobs(dataset, ["export"])[0])
+    ):
+        return
+    size = path.stat().st_size
+    if size > _LARGEST_DOWNLOAD:
+        st.info(literal(f"That is too large for the browser. Copy it from {path}, or write it to the disk."))
+    else:
+        label = f"Download {path.name} ({f'{size / 1e6:,.1f} MB' if size > 1e5 else f'{size / 1e3:.1f} kB'})"
+        st.download_button(
+            literal(label),
+            path.read_bytes,
+            path.name,
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
