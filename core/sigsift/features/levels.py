@@ -2,7 +2,9 @@
 
 import numpy as np
 
-_MAD_TO_SIGMA = 1.4826
+from sigsift.views.medians import SIGMA_PER_MAD
+from sigsift.views.medians import quantile as quantile
+
 _OUTLIER_SIGMAS = 5.0
 _WIDE_LINE = np.log(2.5)
 """A bump in log variance too high for bandpass ripple, which is tens of percent."""
@@ -16,14 +18,6 @@ def ramp(value: float, low: float, high: float) -> float:
     return part * part * (3 - 2 * part)
 
 
-def quantile(values: np.ndarray, share: float = 0.5) -> np.ndarray:
-    """Along the first axis of a map, leaving out NaNs; ten times quicker than `np.nanquantile`."""
-    ordered = np.sort(values, axis=0)
-    place = share * np.maximum(np.isfinite(values).sum(axis=0) - 1, 0)
-    columns = np.arange(values.shape[1])
-    return (ordered[place.astype(int), columns] + ordered[np.ceil(place).astype(int), columns]) / 2
-
-
 def middle(values: np.ndarray) -> float:
     """The upper median of all values; 0 for none."""
     return float(np.partition(values, values.size // 2, axis=None)[values.size // 2]) if values.size else 0.0
@@ -31,7 +25,12 @@ def middle(values: np.ndarray) -> float:
 
 def spread(deviations: np.ndarray) -> float:
     """The standard deviation about zero, unmoved by outliers."""
-    return _MAD_TO_SIGMA * middle(np.abs(deviations))
+    return SIGMA_PER_MAD * middle(np.abs(deviations))
+
+
+def roughness(curve: np.ndarray) -> float:
+    """The scatter about a smooth curve: second differences have 1 + 4 + 1 times its variance."""
+    return spread(np.diff(curve, 2)) / np.sqrt(6)
 
 
 def running_median(curve: np.ndarray, width: int) -> np.ndarray:
@@ -51,9 +50,7 @@ def peaks(curve: np.ndarray, error: float, floor: float) -> np.ndarray:
         for step in (1, 0):
             cap = smooth[end + 2 * inward] + (2 - step) * 1.5 * slope
             smooth[end + step * inward] = min(smooth[end + step * inward], cap)
-    # Second differences of independent values have 1 + 4 + 1 times their variance.
-    roughness = spread(np.diff(curve, 2)) / np.sqrt(6)
-    limit = _OUTLIER_SIGMAS * max(error, 1.2 * roughness) + floor
+    limit = _OUTLIER_SIGMAS * max(error, 1.2 * roughness(curve)) + floor
     # A shoulder of the bandpass also tops its running median, but not the values on both sides of it.
     plain = np.flatnonzero(curve - smooth <= limit / 2)
     after = np.searchsorted(plain, np.arange(len(curve)))
@@ -92,5 +89,5 @@ def bandpass(log_variance: np.ndarray, baseline: np.ndarray, bins: int) -> np.nd
         lines = np.maximum(lines, peaks(level - 2 * np.log(baseline), error, 0.15))
     level = level - lines
     wide = running_median(level, max(9, channels // 3))
-    level = np.where(level - wide > _WIDE_LINE, wide, level)
+    level = np.where(level - wide > _WIDE_LINE + 2.5 * roughness(level), wide, level)
     return np.where(level - middle(level) > _LOUD_BAND, middle(level), level)

@@ -7,6 +7,7 @@ import numpy as np
 
 from sigsift.features.levels import bandpass, middle, quantile, spread
 from sigsift.signals import Fold
+from sigsift.views.medians import SIGMA_PER_MAD
 
 _SHAPE_ERROR = 0.08
 """How far a subint's pulse may differ from the fitted one, as a share of its height."""
@@ -16,7 +17,7 @@ _FLAT = 1e-6
 
 @dataclass(frozen=True)
 class Residual:
-    """All but `values` and `noise` are (subints, channels)."""
+    """Unless stated, arrays are (subints, channels)."""
 
     values: np.ndarray
     """float32, shaped and aligned like the cube, without pulse and baselines. Zero where not `live`.
@@ -29,6 +30,8 @@ class Residual:
     """What the pulse adds to each profile's mean, in the cube's units."""
     live: np.ndarray
     """Neither flagged nor constant."""
+    shape: np.ndarray
+    """(bins): the pulse that was fitted, at any phase, with mean 0 and length 1. Zero if none was."""
 
 
 def residual(fold: Fold) -> Residual:
@@ -45,12 +48,15 @@ def residual(fold: Fold) -> Residual:
     live = (fold.weights > 0) & (np.sqrt(variance) > _FLAT * np.abs(mean) / unit) & (variance > 1e-30)
     values[~live] = 0
     noise, pulse = np.ones(channels, np.float32), np.zeros_like(mean)
+    shapes = np.zeros((channels, 2, bins), np.float32)
     if not live.any():
-        return Residual(values, noise, mean, pulse, live)
+        return Residual(values, noise, mean, pulse, live, shapes[0, 0])
     kept = np.ones(channels, np.float32)
     if bins >= 8:
         turn = phasors(None if fold.dedispersed else fold.delay_turns(), fold.turns, channels, bins)
-        pulse, kept = _subtract(values, _template(values, variance, live, turn), turn, live)
+        template, noisiness = _template(values, variance, live, turn)
+        shapes = _shapes(template, turn, bins)
+        pulse, kept = _subtract(values, shapes, noisiness, live)
         pulse *= unit
     used = live.any(axis=0)
     variance = np.where(live, np.maximum(mean_square(values), 1e-30), np.nan)
@@ -60,7 +66,7 @@ def residual(fold: Fold) -> Residual:
     noise[used] = np.exp(bandpass(np.log(variance[:, used]), spectrum, bins) / 2)
     noise /= np.sqrt(kept * max(bins - 3, 1) / bins)
     values /= noise[:, None]
-    return Residual(values, noise * unit, mean - pulse, pulse, live)
+    return Residual(values, noise * unit, mean - pulse, pulse, live, shapes[0, 0])
 
 
 def mean_square(values: np.ndarray) -> np.ndarray:
@@ -77,11 +83,10 @@ def phasors(delay_turns: np.ndarray | None, turns: float, channels: int, bins: i
 
 
 def _subtract(
-    values: np.ndarray, template: np.ndarray, turn: np.ndarray, live: np.ndarray
+    values: np.ndarray, shapes: np.ndarray, noisiness: float, live: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Remove the pulse in place. Gives its part in each mean, and each channel's variance after damping."""
     _, channels, bins = values.shape
-    shapes = _shapes(template, turn, bins)
     fitted = values.transpose(1, 0, 2) @ shapes.transpose(0, 2, 1)
     values -= (fitted @ shapes).transpose(1, 0, 2)
     floor, heights = np.sort(shapes[0, 0])[bins // 5], fitted[..., 0].T
@@ -93,8 +98,6 @@ def _subtract(
     values *= damping
     # Scintillation makes a few profiles far brighter than the rest, and the template's own noise with them.
     bright = np.nonzero(snr > max(6, 3 * typical))
-    power = np.abs(template[1:]) ** 2
-    noisiness = min(0.5, 1.5 * middle(power[len(power) // 2 :]) / (power.mean() + 1e-300))
     expected = (2 * noisiness + _SHAPE_ERROR**2) * heights[bright] ** 2 / bins
     usual = (heights[bright] / snr[bright]) ** 2
     values[bright] /= np.sqrt(1 + np.clip(variance[bright] - usual, 0, expected) / usual)[:, None]
@@ -102,8 +105,10 @@ def _subtract(
     return -floor * heights, mean_square(damping)
 
 
-def _template(values: np.ndarray, variance: np.ndarray, live: np.ndarray, turn: np.ndarray) -> np.ndarray:
-    """The spectrum of the dedispersed pulse: the median subint, with loud profiles weighted down."""
+def _template(
+    values: np.ndarray, variance: np.ndarray, live: np.ndarray, turn: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The spectrum of the dedispersed pulse, with loud profiles weighted down; and its share of noise."""
     from scipy import fft
 
     typical = middle(variance[live])
@@ -111,7 +116,25 @@ def _template(values: np.ndarray, variance: np.ndarray, live: np.ndarray, turn: 
     spectra = fft.rfft(values)
     spectra *= turn
     plane = fft.irfft((weights[:, None] @ spectra)[live.any(axis=1), 0], values.shape[2])
-    return _without_lines(fft.rfft(_without_tone(quantile(plane).astype(np.float64))))
+    profile, error = _common_profile(plane.astype(np.float64))
+    noisiness = min(0.5, error / (float(profile.var()) + 1e-300))
+    return _without_lines(fft.rfft(_without_tone(profile))), noisiness
+
+
+def _common_profile(plane: np.ndarray) -> tuple[np.ndarray, float]:
+    """The shape that the rows share, and the variance of its error.
+
+    The median row is only a start: where heights vary, it is as noisy as a single row.
+    """
+    profile = quantile(plane)
+    heights = plane @ profile / (profile @ profile + 1e-300)
+    left = plane - heights[:, None] * profile
+    scatter = np.maximum(SIGMA_PER_MAD * quantile(np.abs(left), axis=1), spread(left) / 2) + 1e-30
+    # No one row may rule the fit, or its interference would be taken for the pulse.
+    weights = np.clip(heights / scatter, 0, np.abs(np.quantile(heights / scatter, 0.8)))
+    misfit = np.clip(left / scatter[:, None], -2.5, 2.5)
+    precision = float(weights @ (heights / scatter)) + 1e-30
+    return profile + weights @ misfit / precision, 1.5 / precision
 
 
 def _without_tone(profile: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Equipment faults: data that are dead, stuck, clipped, too quiet, or that step in gain or level.
 
-Each function gives a degree from 0 (absent) to 1 (certain).
+Unless stated, a function gives a degree from 0 (absent) to 1 (certain).
 """
 
 import numpy as np
@@ -11,8 +11,14 @@ from sigsift.features.residual import Residual
 _SAMPLED_CHANNELS = 16
 
 
+def dead_band(weights: np.ndarray, live: np.ndarray) -> float:
+    """The share of unflagged profiles that lie in channels which are constant throughout."""
+    wanted = weights > 0
+    return float(wanted[:, ~live.any(axis=0)].sum() / max(wanted.sum(), 1))
+
+
 def lost(cube: np.ndarray, weights: np.ndarray, live: np.ndarray) -> float:
-    """Unflagged profiles are constant, clipped, or repeats. A few dead channels are normal."""
+    """Profiles of live channels are constant, wholly or in part, or clipped, or repeats."""
     if not live.any():
         return 1.0
     step = max(1, cube.shape[1] // _SAMPLED_CHANNELS)
@@ -20,11 +26,11 @@ def lost(cube: np.ndarray, weights: np.ndarray, live: np.ndarray) -> float:
     ties = min(max(3, cube.shape[2] // 12), cube.shape[2] - 1)
     stuck = (ordered[..., 0] == ordered[..., ties]) | (ordered[..., -1] == ordered[..., -1 - ties])
     stuck[1:] |= (ordered[1:] == ordered[:-1]).all(axis=2)
+    same = cube[:, ::step, 1:] == cube[:, ::step, :-1]
+    stuck |= (same[..., :-2] & same[..., 1:-1] & same[..., 2:]).sum(axis=2) > ties
     wanted = weights > 0
-    dead, always = wanted & ~live, ~live.any(axis=0)
     return max(
-        ramp(dead[:, always].sum() / wanted.sum(), 0.06, 0.1),
-        ramp(dead[:, ~always].sum() / wanted.sum(), 0.008, 0.025),
+        ramp((wanted & ~live)[:, live.any(axis=0)].sum() / wanted.sum(), 0.008, 0.025),
         ramp((stuck & live[:, ::step]).mean(), 0.04, 0.1),
     )
 
@@ -36,12 +42,13 @@ def flagged(weights: np.ndarray) -> float:
 
 
 def band_step(noise: np.ndarray) -> float:
-    """The noise (channels) has a cliff away from the band's edges, which fall steeply in any case."""
+    """The noise (channels) has a cliff or holes away from the band's edges, which fall in any case."""
     if len(noise) < 12:
         return 0.0
     spectrum, edge = 2 * np.log(noise), max(2, len(noise) // 9)
     cliffs = np.abs(np.diff(running_median(spectrum, 2 * edge + 1)))[edge - 1 : 1 - edge]
-    return ramp(cliffs.max() - 3 * spread(np.diff(spectrum)), 0.9, 1.3)
+    holes = np.mean(noise[edge:-edge] < 0.2 * middle(noise))
+    return max(ramp(cliffs.max() - 3 * spread(np.diff(spectrum)), 0.9, 1.3), ramp(holes, 0.07, 0.11))
 
 
 def stepped(left: Residual, power: np.ndarray, coherent: float) -> float:
@@ -61,7 +68,9 @@ def stepped(left: Residual, power: np.ndarray, coherent: float) -> float:
     run = max(4, subints // 6)
     lasting = ndimage.grey_opening(series, run, mode="constant", cval=series.min())
     step, raised = float(np.ptp(lasting)), lasting > (lasting.max() + lasting.min()) / 2
-    floor = ndimage.grey_opening(baseline, run, mode="constant", cval=baseline.min())
+    # A burst of interference moves the baseline either way, and adds noise as it does.
+    floor = np.where(series > middle(series) + 0.1, middle(baseline), baseline)
+    floor = ndimage.grey_opening(floor, run, mode="constant", cval=floor.min())
     wander = 8 * spread(np.diff(baseline)) + 0.6 + np.abs(left.pulse / left.noise).mean()
     shifted = ramp(np.abs(np.diff(floor)).max() / wander, 1, 1.5) * (1 - ramp(step, 0.3, 0.6))
     if not raised.any():
@@ -73,6 +82,8 @@ def stepped(left: Residual, power: np.ndarray, coherent: float) -> float:
     low, high = abs(middle(baseline[~raised])), abs(middle(baseline[raised]))
     if not (low > 1 and 0.7 * step / 2 < np.log(high / low + 1e-9) < 1.3 * step / 2):
         uneven = np.sqrt(np.mean((level - series[:, None])[raised] ** 2)) / error
-        loud = ramp(step, np.log(4.5**2), np.log(5.5**2)) * (raised.mean() < 0.5)
+        # Interference passes, and a jump in gain usually stays.
+        most = 12 if raised[-1] else 5
+        loud = ramp(np.exp(step / 2), 0.9 * most, 1.1 * most) * (raised.mean() < 0.5)
         abrupt *= (1 - ramp(uneven, 2.2, 3)) * (1 - loud)
     return max(quiet, shifted, abrupt * (1 - ramp(coherent, 0.15, 0.3)))

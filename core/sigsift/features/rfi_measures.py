@@ -10,6 +10,7 @@ from sigsift.features.levels import middle, quantile, ramp, spread
 from sigsift.features.residual import Residual, mean_square, phasors, residual
 from sigsift.features.rfi_offsets import baseline_offsets
 from sigsift.features.rfi_shapes import find_shapes
+from sigsift.features.rfi_strong import standing, swamped
 from sigsift.features.rfi_tones import find_tone
 from sigsift.signals import Fold
 
@@ -23,12 +24,19 @@ class Measures(NamedTuple):
     periodic: float = 0.0
     power: float = 0.0
     """All the energy beyond the noise, significant or not."""
+    dead: float = 0.0
+    """The share of the band that is dead."""
+    narrowband_fill: float = 1.0
+    """This and the next two are as in `Shapes`."""
+    impulsive_fill: float = 1.0
+    reach: float = 1.0
     strong: float = 0.0
-    """This and the next six are degrees from 0 to 1."""
+    """This and the next seven are degrees from 0 to 1."""
+    standing: float = 0.0
     lost: float = 0.0
+    cliff: float = 0.0
     stepped: float = 0.0
     flagged: float = 0.0
-    spiky: float = 0.0
     tonal: float = 0.0
     coherent: float = 0.0
     persistence: float = 0.0
@@ -43,7 +51,9 @@ def measure(fold: Fold) -> Measures:
     assert fold.cube is not None and fold.weights is not None
     left = residual(fold)
     missing = Measures(
-        lost=rfi_faults.lost(fold.cube, fold.weights, left.live), flagged=rfi_faults.flagged(fold.weights)
+        dead=rfi_faults.dead_band(fold.weights, left.live),
+        lost=rfi_faults.lost(fold.cube, fold.weights, left.live),
+        flagged=rfi_faults.flagged(fold.weights),
     )
     # With fewer profiles or bins than this, nothing tells the pulse from the rest.
     if left.live.sum() < 4 or fold.cube.shape[2] < 4:
@@ -62,10 +72,12 @@ def _interference(left: Residual, turn: np.ndarray | None, missing: Measures) ->
 
     values, bins = left.values, left.values.shape[2]
     power = mean_square(values)
+    interfered, covered = swamped(left, power)
     scale = np.sqrt(np.maximum(power, 1))
     spectra = fft.rfft(values, norm="ortho")
     spectra *= (1 / scale)[..., None]
     tone = find_tone(spectra, scale, turn)
+    toned = tone.found and tone.broadband
     if tone.found:
         spectra[..., list(tone.harmonics)] = 0
         values = fft.irfft(spectra * scale[..., None], bins, norm="ortho")
@@ -77,22 +89,29 @@ def _interference(left: Residual, turn: np.ndarray | None, missing: Measures) ->
     values /= _gain_jitter(power, left.live)[:, None, None]
     aligned = None if turn is None else fft.irfft(fft.rfft(values) * turn, bins)
     offsets = baseline_offsets(left)
-    shapes = find_shapes(values, offsets, aligned)
+    shapes = find_shapes(values, offsets, aligned, toned)
     unit = values[:, ::2] / scale[:, ::2, None]
     flat, root = unit.ravel(), np.sqrt(unit.size)
     redness = float(flat[1:] @ flat[:-1]) / flat.size + 1 / bins
     # Structure that drowns the noise also upsets its level, which is then no sign of a fault.
     sound = 1 - shapes.drowned * max(ramp(redness, 0.05, 0.1), ramp(shapes.coherent, 0.15, 0.3))
+    wave = standing(left) * (not toned)
+    sound *= (1 - interfered) * (1 - wave)
+    # A loud tone in part of a fold is still a tone.
+    wide = interfered * ramp(covered, 0.2, 0.28) * (not toned)
     return missing._replace(
         narrowband=max(shapes.narrowband, tone.energy * (tone.lasting and not tone.broadband)),
         impulsive=shapes.impulsive,
         spots=shapes.spots,
         periodic=tone.energy * (tone.lasting and tone.broadband),
         power=max(float((power + offsets**2).mean()) - 1, 0),
-        strong=shapes.drowned,
-        lost=max(missing.lost, rfi_faults.band_step(left.noise) * sound),
+        narrowband_fill=shapes.narrowband_fill,
+        impulsive_fill=shapes.impulsive_fill,
+        reach=shapes.reach,
+        strong=max(shapes.drowned, wide),
+        standing=wave,
+        cliff=rfi_faults.band_step(left.noise) * sound,
         stepped=rfi_faults.stepped(left, power, shapes.coherent) * sound,
-        spiky=shapes.spiky,
         tonal=float(tone.found),
         coherent=shapes.coherent,
         persistence=float(np.vdot(unit[1:], unit[:-1])) / root,
@@ -107,7 +126,12 @@ def _live_part(left: Residual) -> Residual:
         return left
     keep = np.ix_(rows, columns)
     return Residual(
-        left.values[keep], left.noise[columns], left.baseline[keep], left.pulse[keep], left.live[keep]
+        left.values[keep],
+        left.noise[columns],
+        left.baseline[keep],
+        left.pulse[keep],
+        left.live[keep],
+        left.shape,
     )
 
 

@@ -4,11 +4,13 @@ Energies are mean squares over the whole cube, in units of the noise variance.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sigsift.features.levels import log_variance_error, middle, quantile, ramp, spread
 from sigsift.features.residual import mean_square
+from sigsift.features.rfi_strong import drowned, fill
 
 _LINE_OCCUPANCY = 0.4
 """An event that fills this much of a subint or a channel is a line; a smaller one is a spot."""
@@ -24,16 +26,28 @@ class Shapes:
     spots: float
     drowned: float
     """0 to 1: that a large area is far above the noise."""
-    spiky: float
-    """0 to 1: that the excess lies in few phase bins."""
+    narrowband_fill: float
+    """This and the next: the `fill` along phase of the lines of that kind."""
+    impulsive_fill: float
+    reach: float
+    """The share of the band that holds the impulsive energy."""
     coherent: float
     """The share of the impulsive energy that has the same shape in every channel."""
 
 
-def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | None) -> Shapes:
+class _Lines(NamedTuple):
+    """For each line: its energy, its `fill` along phase, and the share of its length that it occupies."""
+
+    energy: np.ndarray
+    fill: np.ndarray
+    reach: np.ndarray
+
+
+def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | None, toned: bool) -> Shapes:
     """`values` (subints, channels, bins) are a residual, and `offsets` its `baseline_offsets`.
 
-    `aligned` is the same with the file's dedispersion undone, if it had any.
+    `aligned` is the same with the file's dedispersion undone, if it had any. `toned` says that a broadband
+    tone was taken out, whose overtones are then what all lines have in common.
     """
     subints, channels, bins = values.shape
     power = mean_square(values)
@@ -44,52 +58,64 @@ def find_shapes(values: np.ndarray, offsets: np.ndarray, aligned: np.ndarray | N
     # Neighbouring bins may be correlated, which widens the scatter of every variance.
     error = log_variance_error(bins)
     error = float(np.clip(spread(np.diff(power, axis=int(channels > 1))) / 1.5, error, 1.6 * error))
-    shared = _coherent_lines(values, scale, error)
-    if aligned is not None:
-        shared = np.maximum(shared, _coherent_lines(aligned, scale, error))
+    views = [_coherent_lines(view, scale, error) for view in (values, aligned) if view is not None]
+    across = max(views, key=lambda lines: lines.energy.sum())
+    along = _coherent_lines(values.transpose(1, 0, 2), scale.T, error)
+    shared, lasting = (_above_usual(lines.energy) if toned else lines.energy for lines in (across, along))
+    if toned:
+        excess, level = excess - max(middle(excess), 0), level - max(middle(level), 0)
     rows = np.maximum(shared, _noisy_lines(level, excess, error)) * (subints > 1)
-    columns = np.maximum(
-        _coherent_lines(values.transpose(1, 0, 2), scale.T, error), _noisy_lines(level.T, excess.T, error)
-    ) * (channels > 1)
+    columns = np.maximum(lasting, _noisy_lines(level.T, excess.T, error)) * (channels > 1)
     # Where lines cross, the brighter one owns the cell.
     rows *= (rows > 0) & (rows > _borrowed(excess, columns > rows.max()))
     columns *= (columns > 0) & (columns > _borrowed(excess.T, rows > columns.max()))
     free = np.outer(rows == 0, columns == 0)
     top = np.maximum.reduceat(np.abs(values).ravel(), np.arange(0, values.size, bins)).reshape(power.shape)
     spots = _spots(values, top, excess, offsets, free, error)
-    loud = power > 1 + 4 * error
-    width = (bins * (power - 1) / np.maximum(top, 1) ** 2)[loud]
-    marked = (top > 5.5) & ~loud
-    spiky = (marked.sum() + np.sum(width < 0.085 * bins)) / max(marked.sum() + loud.sum(), 1)
     return Shapes(
         float(columns.mean()),
         float(rows.mean()),
         spots,
-        _drowned(values, power, offsets, shared),
-        float(spiky),
+        # Interference in every profile is taken for the noise, except that channels share it.
+        max(ramp(middle(shared), 0.45, 0.7), drowned(values, power, offsets)),
+        _typical(along.fill, columns),
+        _typical(across.fill, rows),
+        _typical(across.reach, rows),
         min(1.0, float(shared.sum() / max(rows.sum(), 1e-9))),
     )
 
 
-def _coherent_lines(values: np.ndarray, scale: np.ndarray, error: float) -> np.ndarray:
-    """For each index of the first axis, the energy of a profile that most of the second axis shares."""
+def _above_usual(energy: np.ndarray) -> np.ndarray:
+    return np.maximum(energy - 2 * np.quantile(energy, 0.75), 0)
+
+
+def _typical(values: np.ndarray, energy: np.ndarray) -> float:
+    """The geometric mean over lines, weighted by their amplitudes; 1 where there are none."""
+    weights = np.sqrt(energy)
+    return float(np.exp(weights @ np.log(values) / max(weights.sum(), 1e-12)))
+
+
+def _coherent_lines(values: np.ndarray, scale: np.ndarray, error: float) -> _Lines:
+    """For each index of the first axis, a profile that most of the second axis shares."""
     _, across, bins = values.shape
     sums = (scale[:, None] @ values)[:, 0] / np.float32(np.sqrt(across))
     power = mean_square(sums)
     sigmas = np.maximum((np.cbrt(power) - 1) * 3 / error, np.abs(sums).max(axis=1) - 0.6)
-    energy = np.zeros(len(values))
+    energy, fills, reach = np.zeros(len(values)), np.full(len(values), 1 / 3), np.ones(len(values))
     found = np.flatnonzero(sigmas > 5)
     if len(found):
         shapes = sums[found] * (np.abs(sums[found]) > np.where(power[found] > 2, 0, 2)[:, None])
         shapes /= np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-9)
         heights = (values[found] @ shapes[..., None])[..., 0]
         mean = np.maximum(heights.mean(axis=1), 0)
-        broad = mean**2 > _LINE_OCCUPANCY * (mean**2 + np.maximum(heights.var(axis=1) - 1, 0))
+        occupancy = mean**2 / (mean**2 + np.maximum(heights.var(axis=1) - 1, 1e-9))
+        broad = occupancy > _LINE_OCCUPANCY
+        fills[found], reach[found] = np.maximum(fill(shapes), 1 / bins), np.where(broad, occupancy, 1)
         # One bright spot does not hide a line that runs through it.
         typical = np.maximum(quantile(heights.T), 0)
         through = np.where(typical * np.sqrt(across) > 8, typical**2, 0)
         energy[found] = np.where(broad, np.maximum(mean_square(heights) - 1, mean**2), through) / bins
-    return energy
+    return _Lines(energy, fills, reach)
 
 
 def _noisy_lines(level: np.ndarray, excess: np.ndarray, error: float) -> np.ndarray:
@@ -133,22 +159,3 @@ def _spots(
     threes = smooth[:, :-2] + smooth[:, 1:-1] + smooth[:, 2:]
     found[:, 1:-1].flat[np.flatnonzero(threes > limit * 3**0.5) // smooth.shape[2]] = True
     return float(np.maximum(excess, limit**2 / bins)[found & free].sum()) / top.size
-
-
-def _drowned(values: np.ndarray, power: np.ndarray, offsets: np.ndarray, shared: np.ndarray) -> float:
-    from scipy import ndimage
-
-    # Interference in every profile is taken for the noise, except that channels share it.
-    everywhere = ramp(middle(shared), 0.45, 0.7)
-    loud = power + offsets**2 > 4
-    if loud.mean() < 0.03:
-        return everywhere
-    share = np.zeros(power.shape)
-    share[loud] = (np.abs(values[loud] + offsets[loud, None]) > 2.5).mean(axis=1)
-    block = [
-        min(size, max(least, size // part))
-        for size, least, part in zip(power.shape, (3, 5), (10, 7), strict=True)
-    ]
-    solid = ndimage.grey_opening(share, size=block, mode="constant")
-    area = float((solid * (solid > 0.25)).mean())
-    return max(everywhere, ramp(area, 0.02, 0.04), ramp(share.mean(), 0.16, 0.24))

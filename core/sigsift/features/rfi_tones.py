@@ -42,7 +42,12 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
     certainty, harmonics = max(found, key=lambda lines: lines[0])
     if certainty < 0.5:
         return Tone()
-    excess = power[..., harmonics].sum(axis=2) - len(harmonics) * middle(power.mean(axis=(0, 1)))
+    mean = power.mean(axis=(0, 1))
+    floor = middle(mean)
+    # In a sum of few spectra, one harmonic of loud red noise stands out by chance.
+    if (mean - floor).sum() > max(0.5 * floor * count, 2.5 * (mean - floor)[harmonics].sum()):
+        return Tone()
+    excess = power[..., harmonics].sum(axis=2) - len(harmonics) * floor
     return Tone(
         _occupancy(excess.mean(axis=0), len(harmonics) / subints) > 0.18,
         _occupancy(excess.mean(axis=1), len(harmonics) / channels) > 0.25,
@@ -53,9 +58,7 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
 
 def _lines(power: np.ndarray) -> tuple[float, np.ndarray]:
     """How surely the mean of (spectra, harmonics) is noise plus lines, and where the lines are."""
-    mean = power.mean(
-        axis=0,
-    ).astype(np.float64)
+    mean = power.mean(axis=0).astype(np.float64)
     mean[0] = mean[1]
     mean[-1] = min(mean[-1], mean[-2] * 4)
     # The cube root of a mean of n exponential values is nearly Gaussian, with deviation 1 / (3 sqrt n).

@@ -4,17 +4,17 @@ import numpy as np
 
 from sigsift.signals import Fold
 from sigsift.views.fold_arrays import Collapsed, window_sums
+from sigsift.views.medians import SIGMA_PER_MAD as SIGMA_PER_MAD
+from sigsift.views.medians import quantile
 
-SIGMA_PER_MAD = 1.4826
 _SIGMAS = 5.0
 _LEAST_EXCESS = 0.1
 """In log variance. A receiver's own ripple and drift stay below this, however well they are measured."""
 
 
 def middle(values: np.ndarray, axis: int = -1) -> np.ndarray:
-    """The (lower) median along an axis, leaving out NaNs; NaN where there is nothing else."""
-    count = np.count_nonzero(~np.isnan(values), axis=axis, keepdims=True)
-    return np.take_along_axis(np.sort(values, axis), np.maximum(count - 1, 0) // 2, axis).squeeze(axis)
+    """The median along an axis, leaving out NaNs."""
+    return quantile(values, 0.5, axis)
 
 
 def pulse_snr(profile: np.ndarray, noise: float) -> tuple[float, float]:
