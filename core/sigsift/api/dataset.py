@@ -13,7 +13,8 @@ from sigsift import exports
 from sigsift.errors import SigSiftError
 from sigsift.exports.selection import Selection
 from sigsift.methods import build
-from sigsift.pipeline import bands, identifying, metadata
+from sigsift.pipeline import auditing, bands, identifying, metadata, reviewing
+from sigsift.pipeline.accuracy import Accuracy, held_out
 from sigsift.pipeline.grouping import grouping
 from sigsift.pipeline.importing import Imported, import_labels
 from sigsift.pipeline.matching import match
@@ -95,6 +96,28 @@ class Dataset:
     def accept(self, confidence: float = identifying.SURE) -> str:
         """Label the unlabelled items that are predicted at least this surely."""
         return identifying.accept(self.editor, confidence).text
+
+    def review(self, queue: reviewing.Queue = "uncertain", count: int = 20) -> pd.DataFrame:
+        """Rows of `frame` to look at, best first: `uncertain`, `wrong`, `unusual` or `audit`."""
+        identifying.refreshed(self.stored)
+        numbers, everything = reviewing.listed(self.stored, queue, count), self.selection()
+        rows = everything.frame.set_axis(everything.numbers).loc[numbers].reset_index(drop=True)
+        return (
+            rows.drop(columns=["label", "predicted", "confidence", "unknown"]) if queue == "audit" else rows
+        )
+
+    def accuracy(self, split_by: str = "file") -> Accuracy:
+        """How well spreading names held-out labels. `split_by` may be a metadata column, such as `source`."""
+        return held_out(self.stored, split_by)
+
+    def start_audit(self, size: int = auditing.USUAL_SIZE, seed: int | None = None) -> pd.DataFrame:
+        """A random sample of the items that nobody has looked at. Label them all, then call `audit`."""
+        auditing.start(self.stored, size, seed)
+        return self.review("audit", size)
+
+    def audit(self) -> auditing.Audit | None:
+        """How the latest sample's labels compare with what was predicted when it was drawn."""
+        return auditing.outcome(self.stored)
 
     def import_labels(self, path: str | Path) -> Imported:
         return import_labels(self.editor, Path(path).expanduser())

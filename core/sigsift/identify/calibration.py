@@ -31,15 +31,15 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return odds / (odds @ np.ones(odds.shape[1], odds.dtype))[:, None]
 
 
-def fit_blend(scores: np.ndarray, codes: np.ndarray, usual: np.ndarray) -> Blend:
+def fit_blend(scores: np.ndarray, codes: np.ndarray, usual: np.ndarray, surprises: float) -> Blend:
     """The likeliest blend, given held-out `scores` (predictors, items, classes) of items of class `codes`.
 
-    With no items it has the `usual` weights.
+    With no items it has the `usual` weights. Its doubt allows for `surprises` that the items did not show.
     """
     from scipy.optimize import minimize
 
     predictors, count, classes = scores.shape
-    doubt, rows = 1 / (count + 8), np.arange(count)
+    doubt, rows = surprises / (count + 4 * surprises + 4), np.arange(count)
     centre = np.concatenate([[0], usual, np.zeros(classes)])
     spread = np.repeat([_SHARPNESS_SPREAD, _WEIGHT_SPREAD, _BIAS_SPREAD], [1, predictors, classes])
 

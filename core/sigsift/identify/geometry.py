@@ -8,29 +8,41 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sigsift.features.graph import Graph
+from sigsift.features.reduce import principal_components
 
 if TYPE_CHECKING:
     from scipy import sparse
 
 _NEIGHBOURS = 10
+_COMPONENTS = 64
 _CELLS = 700
 """Larger graphs are lumped into about this many cells, whose Laplacian is inverted outright."""
-_LEAK = 0.01
+_LEAK = 0.002
 """The chance that a walk ends at each step between cells, which bounds how far a label carries."""
+_CENTRING = 0.9
+"""How much is removed of the constant in the Green's function, which would swamp what one label says."""
 
 
 @dataclass(frozen=True)
 class Geometry:
     vectors: np.ndarray
-    """(items, features): centred, drawn towards their neighbours, and of unit mean square length."""
+    """(items, features): centred, and of unit mean square length."""
+    smooth: np.ndarray
+    """The same, drawn towards their neighbours."""
+    steps: sparse.csr_array
+    """(items, items): where one step from each item lands. Rows sum to 1."""
     shares: sparse.csr_array
-    """(items, cells): where one step from each item lands. Rows sum to 1."""
+    """(items, cells): the same by cell."""
     links: np.ndarray
     """(cells, cells): the weight of the links between cells, and within each on the diagonal."""
     degrees: np.ndarray
     """(items): the weight of each item's links."""
     green: np.ndarray
     """(cells, cells): the Green's function of the graph's Poisson equation, with ones on the diagonal."""
+
+    @property
+    def lumped(self) -> bool:
+        return len(self.links) < len(self.vectors)
 
 
 def geometry_of(vectors: np.ndarray, graph: Graph) -> Geometry:
@@ -39,28 +51,41 @@ def geometry_of(vectors: np.ndarray, graph: Graph) -> Geometry:
     n = len(vectors)
     # In a small set ten neighbours would reach across classes.
     k = int(np.clip(0.6 * np.sqrt(n), 2, _NEIGHBOURS))
-    weights = graph.affinity(k).astype(np.float32) if n > 1 else sparse.csr_array(np.ones((1, 1), np.float32))
-    degrees = weights @ np.ones(n, np.float32)
-    weights.data /= np.repeat(degrees, np.diff(weights.indptr))
-    cell = _cells(graph.indices[:, :k])
-    member = sparse.csr_array((np.ones(n, np.float32), cell, np.arange(n + 1)))
-    shares = weights @ member
+    steps = graph.affinity(k).astype(np.float32) if n > 1 else sparse.csr_array(np.ones((1, 1), np.float32))
+    degrees = steps @ np.ones(n, np.float32)
+    steps.data /= np.repeat(degrees, np.diff(steps.indptr))
+    member = sparse.csr_array((np.ones(n, np.float32), _cells(graph.indices[:, :k]), np.arange(n + 1)))
+    shares = steps @ member
     links = ((member.T * degrees).tocsr() @ shares).toarray().astype(np.float64)
-    centred = vectors - np.asarray(vectors[:: 1 + n // 20_000].mean(axis=0, dtype=np.float64), np.float32)
-    smooth = weights @ centred
-    smooth += 0.5 * centred
-    smooth /= np.sqrt(np.vecdot(smooth, smooth).mean()) or 1
-    return Geometry(smooth, shares, links, degrees, _green(links))
+    vectors = principal_components(vectors, _COMPONENTS)
+    vectors = _unit(vectors - vectors[:: 1 + n // 20_000].mean(axis=0, dtype=np.float64).astype(np.float32))
+    return Geometry(
+        vectors, _unit(steps @ vectors + 0.5 * vectors), steps, shares, links, degrees, _green(links)
+    )
+
+
+def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Euclidean, (rows of a, rows of b)."""
+    squares = a @ (-2 * b.T)
+    squares += np.vecdot(a, a)[:, None]
+    squares += np.vecdot(b, b)
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
 
 def laplacian(links: np.ndarray) -> np.ndarray:
     return np.diag(links.sum(axis=1)) - links
 
 
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    vectors /= np.sqrt(np.vecdot(vectors, vectors).mean()) or 1
+    return vectors
+
+
 def _green(links: np.ndarray) -> np.ndarray:
     volumes = links.sum(axis=1)
     leaving = max(1 - links.trace() / volumes.sum(), 1e-3)
     green = np.linalg.inv(laplacian(links) + np.diag(_LEAK * leaving * volumes))
+    green -= _CENTRING / (_LEAK * leaving * volumes.sum())
     scale = green.diagonal() ** -0.5
     return green * scale * scale[:, None]
 

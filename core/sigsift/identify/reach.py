@@ -5,17 +5,11 @@ import numpy as np
 from sigsift.identify.geometry import Geometry, laplacian
 
 _WELL_REACHED = 0.2
-"""Labels scattered at random are met by about half of the walks, and by this many from almost anywhere."""
+"""Labels scattered at random are met by most walks, and by this many from almost anywhere."""
+_LABELS_MET = 3
+"""How many labels a walk would meet before it ends, if they were scattered evenly."""
 _NEAR, _FAR = 0.4, 0.8
 """Distances from the nearest label, as shares of the distance between classes."""
-
-
-def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Euclidean, (rows of a, rows of b)."""
-    squares = a @ (-2 * b.T)
-    squares += np.vecdot(a, a)[:, None]
-    squares += np.vecdot(b, b)
-    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
 
 def reach(geometry: Geometry, rows: np.ndarray) -> np.ndarray:
@@ -25,7 +19,7 @@ def reach(geometry: Geometry, rows: np.ndarray) -> np.ndarray:
     """
     volumes = geometry.links.sum(axis=1)
     labelled = geometry.degrees[rows] @ geometry.shares[rows]
-    ending = volumes * labelled.sum() / volumes.sum()
+    ending = volumes * labelled.sum() / volumes.sum() / _LABELS_MET
     met = np.linalg.solve(laplacian(geometry.links) + np.diag(labelled + ending), labelled)
     return np.clip(geometry.shares @ (met / _WELL_REACHED).astype(np.float32), 0, 1)
 
@@ -46,5 +40,5 @@ def class_spacing(apart: np.ndarray, codes: np.ndarray) -> float:
 
 
 def familiarity(reached: np.ndarray, nearest: np.ndarray, spacing: float) -> np.ndarray:
-    """From 1 down to 0 for an item that is neither `reached` nor a short distance from the `nearest` label."""
+    """From 1 down to 0 for an item that is neither `reached` nor close to the `nearest` label."""
     return 1 - (1 - reached) * np.clip((nearest / spacing - _NEAR) / (_FAR - _NEAR), 0, 1)

@@ -1,22 +1,30 @@
-"""From a few labelled items to all: three kernel predictors, blended by how each does on held-out labels."""
+"""From a few labelled items to all: three predictors, blended by how each does on held-out labels."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from sigsift.clusters.levels import thinned
 from sigsift.identify.calibration import fit_blend
-from sigsift.identify.geometry import Geometry
-from sigsift.identify.reach import class_spacing, distances, familiarity, reach
+from sigsift.identify.discriminant import discriminant_scores
+from sigsift.identify.geometry import Geometry, distances
+from sigsift.identify.reach import class_spacing, familiarity, reach
 
-_USUAL_WEIGHTS = np.array([1.5, 1.5, 1.5])
-"""Of the graph, linear and local predictors, until labels say otherwise."""
-_NOISE = np.array([0.3, 0.3, 0.1])
+_WHEN_APART, _WHEN_MIXED = np.array([4.0, 0.2, 0.5]), np.array([0.6, 2.0, 0.6])
+"""Weights of the graph, discriminant and local predictors, until labels say otherwise."""
+_APART, _MIXED = 0.06, 0.2
+"""The share of links that join different classes, over the share that would by chance."""
+_GRAPH_NOISE, _LOCAL_NOISE = 0.6, 0.1
 _FITTED, _FROM_GROUPS, _CALIBRATING = 1500, 600, 5000
 """The most labels that are fitted, that are fitted from named groups, and that set the blend."""
 _GROUP_NOISE = 4.0
 """A label from naming a group counts for this many times less than one of the item's own."""
+_SURPRISES = 5
+"""Where classes are mixed, sure predictions fail more often than a few labels can show."""
 _UNKNOWN = 0.1
 """The familiarity under which no class fits."""
+_SETTLING = 6
+"""Steps on the whole graph that bring the borders between lumped cells to where the links are weakest."""
 _BLOCK = 2**21
 
 
@@ -30,6 +38,19 @@ class Taught:
     own: np.ndarray
     """False for a label that came from naming a group."""
 
+    def only(self, which: np.ndarray) -> "Taught":
+        return Taught(self.rows[which], self.codes[which], self.own[which])
+
+    def fitted(self) -> "Taught":
+        """As many as can be fitted quickly. Classes take turns, so a rare one keeps all it has."""
+        chosen, codes = [], self.codes
+        for members, most in ((np.flatnonzero(self.own), _FITTED), (np.flatnonzero(~self.own), _FROM_GROUPS)):
+            members = np.random.default_rng(0).permutation(members)
+            members = members[np.argsort(codes[members], kind="stable")]
+            turn = np.arange(len(members)) - np.searchsorted(codes[members], codes[members])
+            chosen.append(members[np.argsort(turn, kind="stable")[: max(most, codes.max(initial=0) + 1)]])
+        return self.only(np.concatenate(chosen))
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -38,72 +59,92 @@ class Spread:
     probabilities: np.ndarray
     """(items, classes). What a row lacks of 1 is the chance of a class that has no label yet."""
     unknown: np.ndarray
+    apart: float
+    """From 0 where the classes run into each other on the graph, to 1 where gaps part them."""
 
 
 def spread(geometry: Geometry, taught: Taught) -> Spread:
-    """Predict from labelled `rows` of class `codes`, which count from 0 and all occur.
-
-    Only labels that are an item's `own` calibrate: those from naming a group agree by construction.
-    """
-    rows, codes, own = taught.rows, taught.codes, taught.own
-    classes = int(codes.max()) + 1
-    fitted = _fitted(codes, own)
-    scores, nearest, spacing = _scores(geometry, rows[fitted], codes[fitted], own[fitted], classes)
-    familiar = familiarity(reach(geometry, rows), nearest, spacing)
-    familiar[rows] = 1
-    if classes == 1:
-        # Nothing says where one class ends, so it is at best an even bet, and the nearer the better.
-        chances = (0.5 / (1 + nearest / spacing))[:, None]
-    else:
-        checks = np.flatnonzero(own & (np.bincount(codes)[codes] > 1))
-        checks = np.random.default_rng(0).permutation(checks)[:_CALIBRATING]
-        blend = fit_blend(scores[:, rows[checks]].astype(np.float64), codes[checks], _USUAL_WEIGHTS)
-        chances = blend.probabilities(scores)
-    return Spread(chances * (0.25 + 0.75 * familiar)[:, None], familiar < _UNKNOWN)
-
-
-def _fitted(codes: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """Which labels to fit. Classes take turns, so a rare one keeps all it has."""
-    chosen = []
-    for members, most in ((np.flatnonzero(own), _FITTED), (np.flatnonzero(~own), _FROM_GROUPS)):
-        members = np.random.default_rng(0).permutation(members)
-        members = members[np.argsort(codes[members], kind="stable")]
-        turn = np.arange(len(members)) - np.searchsorted(codes[members], codes[members])
-        chosen.append(members[np.argsort(turn, kind="stable")[: max(most, int(codes.max()) + 1)]])
-    return np.concatenate(chosen)
-
-
-def _scores(
-    geometry: Geometry, rows: np.ndarray, codes: np.ndarray, own: np.ndarray, classes: int
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Scores (predictors, items, classes), each item's distance from the nearest label, and the spacing."""
-    vectors, known, shares = geometry.vectors, geometry.vectors[rows], geometry.shares[rows]
-    apart, carried = distances(*[known.astype(np.float64)] * 2), shares @ geometry.green
-    along_graph = shares @ carried.T
-    size = along_graph.diagonal().mean()
-    kernels = along_graph / size, known.astype(np.float64) @ known.T, np.exp(-apart)
-    worth = np.where(own, 1, 1 / _GROUP_NOISE)
-    totals = np.bincount(codes, worth)
+    """Only labels that are an item's own calibrate: those from naming a group agree by construction."""
+    fitted, sizes = taught.fitted(), np.bincount(taught.codes)
+    worth = np.where(fitted.own, 1, 1 / _GROUP_NOISE)
+    totals = np.bincount(fitted.codes, worth)
     # Halfway to equal classes: how many labels a class has says little of how common it is.
-    noise = np.sqrt(totals[codes] / totals.mean()) / worth
-    targets = np.eye(classes)[codes] - 1 / classes
-    fits = [_ridge(kernel, level * noise, targets) for kernel, level in zip(kernels, _NOISE, strict=True)]
-    graph, linear, local = (weights.astype(np.float32) for weights, _ in fits)
-    scores = np.empty((len(kernels), len(vectors), classes), np.float32)
-    scores[0] = geometry.shares @ (carried.T @ graph / size).astype(np.float32)
-    scores[1] = vectors @ (known.T @ linear)
-    nearest, step = np.empty(len(vectors), np.float32), max(1, _BLOCK // len(rows))
+    noise = np.sqrt(totals[fitted.codes] / totals.mean()) / worth
+    targets = np.eye(len(sizes))[fitted.codes] - 1 / len(sizes)
+    local, nearest, spacing = _local_scores(geometry, fitted, targets, noise)
+    familiar = familiarity(reach(geometry, taught.rows), nearest, spacing)
+    familiar[taught.rows] = 1
+    if len(sizes) == 1:
+        # Nothing says where one class ends, so it is at best an even bet, and the nearer the better.
+        chances, apart = (0.5 / (1 + nearest / spacing))[:, None], 0.0
+    else:
+        graph, apart = _graph_scores(geometry, fitted, targets, noise)
+        scores = np.stack([graph, discriminant_scores(geometry, fitted.rows, targets, noise), local])
+        np.clip(scores, -1, 1, out=scores)
+        checks = taught.only(thinned(np.flatnonzero(taught.own & (sizes[taught.codes] > 1)), _CALIBRATING))
+        usual = (apart * _WHEN_APART + (1 - apart) * _WHEN_MIXED) * (1 + np.log(len(sizes))) / 2
+        blend = fit_blend(
+            scores[:, checks.rows].astype(np.float64), checks.codes, usual, 1 + _SURPRISES * (1 - apart)
+        )
+        chances = blend.probabilities(scores)
+    return Spread(chances * (0.25 + 0.75 * familiar)[:, None], familiar < _UNKNOWN, apart)
+
+
+def _graph_scores(
+    geometry: Geometry, fitted: Taught, targets: np.ndarray, noise: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Regression with the graph's Green's function, and how far apart the classes that it finds are."""
+    shares = geometry.shares[fitted.rows]
+    carried = shares @ geometry.green
+    kernel = shares @ carried.T
+    size = kernel.diagonal().mean()
+    weights, rows, held_out = _ridge(kernel / size, fitted, targets, _GRAPH_NOISE * noise)
+    scores = geometry.shares @ (carried.T @ weights / size).astype(np.float32)
+    for _ in range(_SETTLING * geometry.lumped):
+        scores = geometry.steps @ scores
+    apart = _apartness(geometry, scores.argmax(axis=1))
+    scores[rows] = held_out
+    # Within a gap's bounds a label holds however far it has had to carry.
+    scores /= (np.sqrt(np.vecdot(scores, scores)) + 0.01)[:, None] ** np.float32(apart / 2)
+    return scores, apart
+
+
+def _apartness(geometry: Geometry, classes: np.ndarray) -> float:
+    """Needs no held-out label, so it can choose between predictors from one label a class."""
+    rows = thinned(np.arange(len(classes)))
+    links = geometry.steps[rows].tocoo()
+    cut = links.data[classes[rows[links.row]] != classes[links.col]].sum() / len(rows)
+    by_chance = 1 - np.square(np.bincount(classes) / len(classes)).sum()
+    return float(np.interp(cut / (by_chance or 1), [_APART, _MIXED], [1, 0]))
+
+
+def _local_scores(
+    geometry: Geometry, fitted: Taught, targets: np.ndarray, noise: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Regression on distance; each item's distance from the nearest label; and the spacing of the classes."""
+    vectors, known = geometry.smooth, geometry.smooth[fitted.rows]
+    apart = distances(*[known.astype(np.float64)] * 2)
+    weights, rows, held_out = _ridge(np.exp(-apart), fitted, targets, _LOCAL_NOISE * noise)
+    scores, nearest = (
+        np.empty((len(vectors), targets.shape[1]), np.float32),
+        np.empty(len(vectors), np.float32),
+    )
+    step = max(1, _BLOCK // len(known))
     for at in range(0, len(vectors), step):
         block = distances(known, vectors[at : at + step])
         nearest[at : at + step] = block.min(axis=0)
-        scores[2, at : at + step] = np.exp(np.negative(block, out=block), out=block).T @ local
-    alone = np.bincount(codes)[codes] == 1
-    scores[:, rows[~alone]] = np.array([held_out[~alone] for _, held_out in fits])
-    return np.clip(scores, -1, 1, out=scores), nearest, class_spacing(apart, codes)
+        scores[at : at + step] = np.exp(np.negative(block, out=block), out=block).T @ weights.astype(
+            np.float32
+        )
+    scores[rows] = held_out
+    return scores, nearest, class_spacing(apart, fitted.codes)
 
 
-def _ridge(kernel: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Kernel regression: each label's weight, and what the others predict for it. Both (labels, classes)."""
+def _ridge(
+    kernel: np.ndarray, fitted: Taught, targets: np.ndarray, noise: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each label's weight; the rows whose class has another label; and what the others predict for those."""
     inverse = np.linalg.inv(kernel + np.diag(noise))
     weights = inverse @ targets
-    return weights, targets - weights / inverse.diagonal()[:, None]
+    shared = np.bincount(fitted.codes)[fitted.codes] > 1
+    return weights, fitted.rows[shared], (targets - weights / inverse.diagonal()[:, None])[shared]

@@ -15,11 +15,12 @@ from sigsift.store.predictions import Predictions, load_predictions, save_predic
 from sigsift.store.runs import Run
 
 SURE = 0.9
+ACCEPTED = "Accepted"
 _MOST_CLASSES = 1000
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Snapshot:
     """The labels of the current run's items at one moment."""
 
     run: Run
@@ -40,67 +41,70 @@ def geometry(dataset: StoredDataset, run: Run) -> Geometry:
     return dataset.memo("geometry", run.id, lambda: geometry_of(run.vectors, graph_of(run)))
 
 
-def lesson(dataset: StoredDataset) -> Lesson:
+def snapshot(dataset: StoredDataset) -> Snapshot:
     run, version = dataset.run(), dataset.ledger.version
 
-    def read() -> Lesson:
+    def read() -> Snapshot:
         labels = dataset.ledger.labels
         label = np.where(labels.current & ~labels.aside, labels.label, NONE)[run.numbers]
         rows = np.flatnonzero(label != NONE)
         present, codes = np.unique(label[rows], return_inverse=True)
         own = labels.origin[run.numbers[rows]] != ORIGINS.index("cluster")
         texts = labels.texts()
-        return Lesson(run, version, [str(texts[code]) for code in present], Taught(rows, codes, own))
+        return Snapshot(run, version, [str(texts[code]) for code in present], Taught(rows, codes, own))
 
-    return dataset.memo("lesson", (run.id, version), read)
+    return dataset.memo("snapshot", (run.id, version), read)
 
 
-def check_teachable(dataset: StoredDataset, known: Lesson) -> None:
-    if not known.classes:
+def check_teachable(dataset: StoredDataset, now: Snapshot) -> None:
+    if not now.classes:
         raise SigSiftError(
             f"No analysed item of '{dataset.name}' has a label yet. Name a few items or clusters in the app, "
             "or import some with 'sigsift label'."
         )
-    if len(known.classes) > _MOST_CLASSES:
+    if len(now.classes) > _MOST_CLASSES:
         raise SigSiftError(
-            f"'{dataset.name}' has {len(known.classes):,} different labels, and at most {_MOST_CLASSES:,} "
+            f"'{dataset.name}' has {len(now.classes):,} different labels, and at most {_MOST_CLASSES:,} "
             "can be spread. Check that its labels are classes and not ids."
         )
 
 
-def spreading(dataset: StoredDataset, known: Lesson) -> Spread:
-    check_teachable(dataset, known)
-    return dataset.memo(
-        "spread", tuple(known.stamp), lambda: spread(geometry(dataset, known.run), known.taught)
-    )
+def spreading(dataset: StoredDataset, now: Snapshot) -> Spread:
+    check_teachable(dataset, now)
+    return dataset.memo("spread", tuple(now.stamp), lambda: spread(geometry(dataset, now.run), now.taught))
 
 
 def identify(dataset: StoredDataset) -> Predictions:
     """Make the spread of the present labels the dataset's predictions."""
-    known = lesson(dataset)
-    found = spreading(dataset, known)
+    now = snapshot(dataset)
+    found = spreading(dataset, now)
     chances = found.probabilities
-    made_by = {"says": f"spreading {counted(len(known.taught.rows), 'label')}", "spread": known.stamp}
+    made_by = {"says": f"spreading {counted(len(now.taught.rows), 'label')}", "spread": now.stamp}
     rows = Predictions(
-        known.classes, chances.argmax(axis=1), chances.max(axis=1), found.unknown, chances, made_by
+        now.classes, chances.argmax(axis=1), chances.max(axis=1), found.unknown, chances, made_by
     )
-    predictions = rows.by_number(known.run.numbers, dataset.count())
+    predictions = rows.by_number(now.run.numbers, dataset.count())
     save_predictions(dataset, predictions)
     return predictions
 
 
 def refreshed(dataset: StoredDataset) -> Predictions | None:
     """The predictions, spread again if the labels have changed since. A model's are left as they are."""
-    saved, known = load_predictions(dataset), lesson(dataset)
-    if saved and saved.made_by.get("spread", known.stamp) == known.stamp:
+    saved, now = load_predictions(dataset), snapshot(dataset)
+    if saved and saved.made_by.get("spread", now.stamp) == now.stamp:
         return saved
-    return identify(dataset) if known.classes else None
+    return identify(dataset) if now.classes else None
+
+
+def unseen(dataset: StoredDataset) -> np.ndarray:
+    """A mask of the items in play that have no label of their own, though their group may have one."""
+    labels = dataset.ledger.labels
+    return labels.current & ~labels.aside & (labels.origin <= ORIGINS.index("cluster"))
 
 
 def unlabelled(dataset: StoredDataset, predictions: Predictions) -> np.ndarray:
     """The numbers of the items that were judged, and still want a label."""
-    labels = dataset.ledger.labels
-    wanting = labels.current & ~labels.aside & (labels.label == NONE)
+    wanting = unseen(dataset) & (dataset.ledger.labels.label == NONE)
     return np.flatnonzero(wanting[: len(predictions.predicted)] & (predictions.predicted != NONE))
 
 
@@ -122,16 +126,18 @@ def accept(editor: Editor, confidence: float = SURE) -> Said:
         raise SigSiftError(f"'{editor.dataset.name}' has no predictions yet. Identify it first.")
     with editor.dataset.ledger.writing():
         numbers = acceptable(editor.dataset, predictions, confidence)
-        says = f"Accepted {counted(len(numbers), 'prediction')} of confidence {confidence:g} or more"
+        says = f"{ACCEPTED} {counted(len(numbers), 'prediction')} of confidence {confidence:g} or more"
         if len(numbers):
             editor.assign(numbers, predictions.columns(numbers)["predicted"], "cluster", says)
     return Said(says)
 
 
 def summary(dataset: StoredDataset, predictions: Predictions) -> str:
-    numbers = unlabelled(dataset, predictions)
+    numbers, maker = unlabelled(dataset, predictions), predictions.made_by["says"]
+    if not len(numbers):
+        return f"Every item has a label. Predicted each again by {maker}."
     said = (
-        f"Predicted {counted(len(numbers), 'unlabelled item')} by {predictions.made_by.get('says', 'a model')}: "
+        f"Predicted {counted(len(numbers), 'unlabelled item')} by {maker}: "
         f"{len(acceptable(dataset, predictions, SURE)):,} with confidence {SURE} or more, "
         f"{predictions.unknown[numbers].sum():,} unknown."
     )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = 1
+_CURRENT = "predictions"
 _ABSENT = {"predicted": NONE, "confidence": np.nan, "unknown": False, "probabilities": 0}
 _TYPES = {"predicted": np.int32, "confidence": np.float32, "unknown": bool, "probabilities": np.float32}
 
@@ -79,34 +80,36 @@ class Predictions:
         return replace(merged, probabilities=sums, confidence=np.minimum(self.confidence + gain, 1))
 
 
-def save_predictions(dataset: StoredDataset, predictions: Predictions) -> None:
-    """Make these the dataset's predictions. The set before is kept until the next, for any reader of it."""
-    home, key = dataset.folder / "predictions", secrets.token_hex(8)
+def save_predictions(dataset: StoredDataset, predictions: Predictions, slot: str = _CURRENT) -> None:
+    """Make these the dataset's predictions. The set before is kept until the next, for any reader of it.
+
+    Another `slot` keeps a set on the side.
+    """
+    home, key = dataset.folder / slot, secrets.token_hex(8)
     save_arrays(home / key, predictions.arrays())
     with dataset.db.transaction():
-        before = dataset.settings.get("predictions") or {}
-        dataset.remember(
-            predictions={
-                "format": FORMAT,
-                "key": key,
-                "previous": before.get("key"),
-                "classes": list(predictions.classes),
-                "renames": list(_renames(dataset, dataset.ledger.version)),
-                "made_by": dict(predictions.made_by),
-            }
-        )
+        before = dataset.settings.get(slot) or {}
+        pointer = {
+            "format": FORMAT,
+            "key": key,
+            "previous": before.get("key"),
+            "classes": list(predictions.classes),
+            "renames": list(_renames(dataset, dataset.ledger.version)),
+            "made_by": dict(predictions.made_by),
+        }
+        dataset.remember(**{slot: pointer})
     if before.get("previous"):
         shutil.rmtree(home / before["previous"], ignore_errors=True)
 
 
 def predictions_key(dataset: StoredDataset) -> str | None:
     """Changes whenever predictions are saved."""
-    return (dataset.settings.get("predictions") or {}).get("key")
+    return (dataset.settings.get(_CURRENT) or {}).get("key")
 
 
-def load_predictions(dataset: StoredDataset) -> Predictions | None:
+def load_predictions(dataset: StoredDataset, slot: str = _CURRENT) -> Predictions | None:
     """With a row for every item now in the dataset, and classes under their labels' present names."""
-    pointer = dataset.settings.get("predictions")
+    pointer = dataset.settings.get(slot)
     if not pointer:
         return None
     if pointer["format"] > FORMAT:
@@ -114,14 +117,14 @@ def load_predictions(dataset: StoredDataset) -> Predictions | None:
     count, names = dataset.count(), _present_names(dataset, pointer)
 
     def read() -> Predictions | None:
-        arrays = load_arrays(dataset.folder / "predictions" / pointer["key"])
+        arrays = load_arrays(dataset.folder / slot / pointer["key"])
         if not arrays:
             return None
         saved = Predictions(pointer["classes"], made_by=pointer["made_by"], **arrays).renamed(names)
         rows = len(saved.predicted)
         return saved if rows == count else saved.by_number(np.arange(rows), count)
 
-    return dataset.memo("predictions", (pointer["key"], count, *names), read)
+    return dataset.memo(slot, (pointer["key"], count, *names), read)
 
 
 def _present_names(dataset: StoredDataset, pointer: Mapping[str, Any]) -> list[str]:

@@ -15,7 +15,7 @@ from starlette.routing import BaseRoute, Route
 
 from sigsift.api.serving import app_folder
 from sigsift.jobs.supervisor import supervising
-from sigsift.web import acting, looking, overview
+from sigsift.web import acting, looking, overview, reviewing
 from sigsift.web.calls import PREFIX, app_store
 from sigsift.web.guard import Guard
 
@@ -42,6 +42,7 @@ ROUTES: list[BaseRoute] = [
     *overview.ROUTES,
     *looking.ROUTES,
     *acting.ROUTES,
+    *reviewing.ROUTES,
 ]
 MIDDLEWARE = [Middleware(Guard)]
 

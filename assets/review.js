@@ -1,0 +1,106 @@
+// The review page: four lists of items, answered from the keyboard.
+
+import { button, counted, eachFrame, fill, h } from "./dom.js";
+import { ItemView, KEYS, nameTag } from "./review-item.js";
+import { Queue } from "./review-queue.js";
+
+const LISTS = {
+  uncertain: ["Worth a look", "Uncertain, and unlike each other: these teach the most.", "Every item has been looked at. See Accuracy, or export the labels."],
+  wrong: ["Probably wrong", "Labels that the others contradict. Name one again to confirm or correct it.", "No label is contradicted by the others. Go on with Worth a look."],
+  unusual: ["Most unusual", "The items furthest from any others.", "Every item has been looked at. See Accuracy, or export the labels."],
+  audit: ["Audit", "Name a random sample unaided, to measure accuracy with an interval.", "An audit checks the items that nobody has looked at. Fifty give about ±12 points, and 200 about ±6."],
+};
+const SHORTCUTS = [["1 to 9", "name"], ["Type, Enter", "any name"], ["Enter", "accept"], ["→", "skip"], ["←", "back and undo"]];
+
+function auditForm(queue) {
+  const size = h("input", { type: "number", min: 1, max: 10000, value: 50, required: true, "aria-label": "Sample size" });
+  const onsubmit = (event) => (event.preventDefault(), queue.drawAudit(Number(size.value)));
+  return h("form.row", { onsubmit }, size, h("button.primary", {}, "Draw a new sample"));
+}
+
+function nameForm(queue) {
+  const field = h("input.name", { maxLength: 200, autocomplete: "off", spellcheck: false, placeholder: "Type a name, then Enter", "aria-label": "Name" });
+  const chips = h(".chips.row.wrap.grow");
+  const matches = () => queue.names.filter(({ text }) => text.toLowerCase().includes(field.value.trim().toLowerCase()));
+  const answer = (name) => ((field.value = ""), field.blur(), queue.answer(name));
+  const draw = () => fill(chips, matches().slice(0, 2 * KEYS).map(({ text }) => button(nameTag(queue, text), text, () => answer(text), { className: "row" })));
+  field.oninput = draw;
+  field.onkeydown = (event) => {
+    const name = field.value.trim().normalize("NFC");
+    if (event.isComposing) return;
+    if (event.key === "Enter" && name) answer(name);
+    else if (event.key === "Escape") (field.value = ""), field.blur(), draw();
+    else if (event.key === "Tab" && name && matches()[0] && matches()[0].text !== name) (field.value = matches()[0].text), event.preventDefault(), draw();
+  };
+  const moves = [button("Back", "Return to the last item and undo its label (←)", () => queue.back()), button("Skip", "Leave this item as it is (→)", () => queue.answer(null))];
+  return { field, draw, element: h(".naming.row", {}, field, chips, moves) };
+}
+
+function followKeys(queue, field, signal) {
+  const accept = () => queue.current?.predicted != null && queue.answer(queue.current.predicted);
+  const PLAIN = { Enter: accept, ArrowRight: () => queue.answer(null), " ": () => queue.answer(null), ArrowLeft: () => queue.back() };
+
+  function handler({ key, target, ctrlKey, metaKey, altKey }) {
+    const typing = target === field ? field.value || key.length === 1 : target.matches("input, textarea, select, [role=option]");
+    const pressing = target.matches("button:not([role=tab]), a") && (key === "Enter" || key === " ");
+    if (typing || pressing || altKey) return null;
+    if (ctrlKey || metaKey) return key === "z" && (() => queue.back());
+    if (/^[1-9]$/.test(key)) return () => queue.names[key - 1] && queue.answer(queue.names[key - 1].text);
+    if (!PLAIN[key] && (key.length === 1 || key === "Process" || key === "Dead")) field.focus();
+    return PLAIN[key];
+  }
+
+  const onkeydown = (event) => {
+    const act = field.checkVisibility() && handler(event);
+    if (!act) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) act();
+  };
+  document.addEventListener("keydown", onkeydown, { signal, capture: true });
+}
+
+export function start(root, { uid }, signal) {
+  const lists = h(".row"), purpose = h("span.faint.clip.grow"), empty = h(".empty"), strip = h(".strip.row");
+  const summary = h("span.summary.clip.grow"), said = h("span.clip", { role: "status" }), saving = h("span.saving");
+  let shown = null;
+  const queue = new Queue(uid, signal, () => draw());
+  const item = new ItemView(queue), naming = nameForm(queue), audit = auditForm(queue);
+
+  const drawStrip = eachFrame(() => {
+    const face = ({ number }) => (queue.about.pictures.length ? item.faces(number)[0] : `#${number}`);
+    const next = queue.entries.slice(1).map((entry) => button(face(entry), entry.label ?? entry.predicted ?? "Look at this one", () => queue.jumpTo(entry)));
+    fill(strip, next.length > 0 && h("span.faint", {}, "Next"), next);
+  });
+
+  function drawStatus() {
+    const { about, outbox: { pending, problem } } = queue;
+    summary.title = summary.textContent = (queue.name === "audit" ? about?.audit : about?.summary) ?? "";
+    Object.assign(said, { textContent: queue.said.error ?? queue.said.text ?? "", className: queue.said.error ? "alarm" : "faint clip" });
+    saving.className = `saving ${problem ? "alarm" : "faint"}`;
+    saving.textContent = problem ? `${counted(pending.length, "change")} kept in this browser. ${problem}` : pending.length ? "Saving…" : "All saved";
+  }
+
+  function draw() {
+    const { current, about, name } = queue;
+    if (shown !== name) {
+      fill(lists, Object.entries(LISTS).map(([each, [title]]) => button(title, LISTS[each][1], () => queue.open(each), { "aria-pressed": each === name })));
+      purpose.textContent = LISTS[(shown = name)][1];
+    }
+    item.element.hidden = !current;
+    empty.hidden = Boolean(current);
+    if (current) item.draw(current);
+    else if (!about || queue.busy) fill(empty, h("p.faint", {}, "Choosing items…"));
+    else fill(empty, h("p", {}, (name === "audit" && about.audit) || LISTS[name][2]), queue.skipped > 0 && button(`Show the ${counted(queue.skipped)} skipped`, "", () => queue.open(name)), name === "audit" && audit);
+    naming.draw();
+    drawStrip();
+    drawStatus();
+  }
+
+  const keys = h(".keys.row.faint", {}, SHORTCUTS.map(([key, what]) => [h("kbd", {}, key), h("span", {}, what)]));
+  fill(root, h("header.row", {}, lists, purpose, keys), naming.element, item.element, empty, strip, h("footer.row", {}, summary, said, saving));
+  // A button that was used with the mouse hands the keyboard back.
+  root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+  followKeys(queue, naming.field, signal);
+  draw();
+}

@@ -1,0 +1,37 @@
+"""Routes for the review queue. Its answers go to `act`, like any other label."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from sigsift.pipeline import auditing, identifying, reviewing
+from sigsift.views import VIEWERS
+from sigsift.web.calls import Call, route
+
+_LISTED = 24
+
+
+def review(call: Call) -> dict[str, Any]:
+    """The items `coming` up and then more from a `queue`, all judged by the labels as they now are."""
+    dataset, queue, coming = call.dataset, call.body["queue"], call.body["coming"]
+    predictions = identifying.refreshed(dataset)
+    numbers = reviewing.listed(dataset, queue, _LISTED, call.body["passed"], coming)
+    entries = reviewing.entries(dataset, np.array([*coming, *numbers], int), blind=queue == "audit")
+    audit = auditing.outcome(dataset)
+    return {
+        "entries": [asdict(entry) for entry in entries],
+        "names": [
+            {"text": text, "colour": name.colour} for text, name in dataset.ledger.labels.names.items()
+        ],
+        "pictures": VIEWERS[dataset.kind or ""].pictures,
+        "summary": predictions and identifying.summary(dataset, predictions),
+        "audit": audit and str(audit),
+    }
+
+
+def draw_audit(call: Call) -> None:
+    auditing.start(call.dataset, int(call.body["size"]))
+
+
+ROUTES = [route(answer) for answer in (review, draw_audit)]
