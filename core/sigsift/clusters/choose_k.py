@@ -61,7 +61,19 @@ def eigengap(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
     return Curve(ks, steps, int(ks[steps.argmax()] if steps.max() > 1e-6 else ks[-1]))
 
 
-CURVES = {"elbow": elbow, "gap": gap_statistic, "eigengap": eigengap}
+def silhouette(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+    """The mean silhouette of k-means, taken as 0 for one cluster. The suggestion is the highest."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import pairwise_distances, silhouette_score
+
+    points = sample(vectors, _SAMPLE // 2, seed)
+    ks, distances = candidates(points, most), pairwise_distances(points)
+    found = (KMeans(k, n_init=3, random_state=seed).fit_predict(points) for k in ks[1:])
+    scores = np.array([0, *(silhouette_score(distances, labels, metric="precomputed") for labels in found)])
+    return Curve(ks, scores, int(ks[scores.argmax()]))
+
+
+CURVES = {"elbow": elbow, "gap": gap_statistic, "eigengap": eigengap, "silhouette": silhouette}
 
 
 def sample(vectors: np.ndarray, size: int, seed: int) -> np.ndarray:

@@ -16,10 +16,13 @@ class SpectralNet:
     uses_map: ClassVar[bool] = False
     k: Count = 0
     choose: Annotated[
-        Literal["auto", "elbow", "gap", "eigengap"],
+        Literal["auto", "elbow", "gap", "eigengap", "silhouette"],
         Param("How the number of clusters is chosen; auto takes the automatic clusterer's."),
     ] = "auto"
     neighbours: Annotated[int, Param("Neighbours that each item is linked to.", 2, 500)] = 15
+    width: Annotated[
+        float | None, Param("Of the Gaussian on distances; empty gives each item its own spacing.", 1e-6)
+    ] = None
     siamese: Annotated[bool, Param("Learn the affinities with a Siamese network first.")] = False
     steps: Annotated[int, Param("Mini-batches to train on.", 1, 1_000_000)] = 40
     batch: Annotated[

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.metrics import pairwise_distances_argmin
 
@@ -15,7 +16,7 @@ from sigsift.clusters.spectralnet import SpectralNet
 from sigsift.clusters.spectralnet_nets import Network, fit_network, siamese_embedding
 from sigsift.features.graph import neighbour_graph
 from sigsift.features.training import Plan
-from sigsift.progress import Context
+from sigsift.progress import Context, Progress
 
 _LANDMARKS = 256
 _ITEMS_PER_LANDMARK = 16
@@ -38,32 +39,49 @@ class Model:
         return pairwise_distances_argmin(_directions(outputs), self.centres)
 
 
+class _WithoutCurve(Progress):
+    def __init__(self, inner: Progress) -> None:
+        self.step, self.note = inner.step, inner.note  # type: ignore[method-assign]
+
+
 def fit(settings: SpectralNet, space: Space, context: Context) -> Model:
     """A large set is fitted on a sample."""
+    # Its losses stay off the live curve, where they would run on from an autoencoder's.
+    context = replace(context, progress=_WithoutCurve(context.progress))
     seed, points = context.seed, sample(space.vectors, SAMPLE, context.seed)
     mean = points.mean(axis=0)
     scale = math.sqrt(points.var(axis=0).sum()) or 1.0
     points = ((points - mean) / scale).astype(np.float32)
     distinct = np.unique(points, axis=0)
     k = min(settings.k or _chosen(settings, space, context), len(distinct))
-    links = min(settings.neighbours, max(2, len(points) // 5))
-    graph = space.graph
-    if len(points) < len(space.vectors) or graph.indices.shape[1] < links:
-        graph = neighbour_graph(points, links, seed)
-    if settings.siamese and k > 1:
-        plan = _plan("Learning affinities", _SIAMESE_STEPS, 256, len(points))
-        graph = neighbour_graph(
-            siamese_embedding(points, graph, plan, replace(context, folder=None)), links, seed
-        )
+    affinity = _affinity(settings, space, points, scale, context)
     plan = _plan("Training SpectralNet", settings.steps, settings.batch, len(points))
-    network, losses = fit_network(
-        points, _landmarks(distinct, k, seed), graph.affinity(links), k, plan, context
-    )
+    network, losses = fit_network(points, _landmarks(distinct, k, seed), affinity, k, plan, context)
     directions = _directions(network.place(points))
     k = min(k, len(np.unique(directions, axis=0)))
     return Model(
         mean, scale, network, KMeans(k, n_init=5, random_state=seed).fit(directions).cluster_centers_, losses
     )
+
+
+def _affinity(
+    settings: SpectralNet, space: Space, points: np.ndarray, scale: float, context: Context
+) -> sparse.csr_array:
+    """Between the `points`, which are the space's vectors or a sample of them, divided by `scale`."""
+    count, graph = len(points), space.graph
+    links = min(settings.neighbours, max(2, count // 5))
+    if count < len(space.vectors) or graph.indices.shape[1] < links:
+        graph = neighbour_graph(points * scale, links, context.seed)
+    if settings.siamese and count > 1:
+        plan = _plan("Learning affinities", _SIAMESE_STEPS, 256, count)
+        learnt = siamese_embedding(points, graph, plan, replace(context, folder=None))
+        graph = neighbour_graph(learnt, links, context.seed)
+    if settings.width is None or count == 1:
+        return graph.affinity(links)
+    weights = np.exp(-0.5 * (graph.distances[:, :links].astype(np.float64) / settings.width) ** 2) + 1e-6
+    ends = (np.arange(count).repeat(weights.shape[1]), graph.indices[:, :links].ravel())
+    directed = sparse.csr_array((weights.ravel(), ends), shape=(count, count))
+    return ((directed + directed.T) / 2).tocsr()
 
 
 def _chosen(settings: SpectralNet, space: Space, context: Context) -> int:

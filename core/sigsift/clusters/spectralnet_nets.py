@@ -41,7 +41,7 @@ class Network(nn.Module):
         self.hidden = nn.Sequential(nn.Linear(count + dimensions, _HIDDEN), nn.Tanh(), last)
 
     def inputs(self, points: torch.Tensor) -> torch.Tensor:
-        """(items, landmarks + dimensions): weights that sum to 1, then the points. Nothing here is trained."""
+        """(items, landmarks + dimensions): weights that sum to 1, then the points. Not trained."""
         squares = torch.cdist(points, self.landmarks).square()
         nearest = squares.topk(min(_NEAREST, len(self.landmarks)), largest=False).values
         reach = (nearest[:, -1:] - nearest[:, :1]).clamp(min=1e-9)

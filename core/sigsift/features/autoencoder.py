@@ -11,7 +11,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from sigsift.errors import SigSiftError
-from sigsift.features.autoencoder_pictures import Views, pictures_of
+from sigsift.features.autoencoder_pictures import VIEW_NAMES, Views, pictures_of
 from sigsift.features.base import Features, FeatureSet
 from sigsift.methods import Param, build
 from sigsift.progress import Context
@@ -36,7 +36,7 @@ class Schedule:
 
 
 SCHEDULES = {
-    "contrastive": Schedule(epochs=100, batch=128, rate=3e-3, seconds=0.001, showings=60_000),
+    "contrastive": Schedule(epochs=200, batch=64, rate=5e-3, seconds=0.0007, showings=40_000),
     "resnet50": Schedule(epochs=600, batch=8, rate=1e-5, seconds=0.4),
     "dense": Schedule(epochs=20, batch=8, rate=1e-5, seconds=0.04),
 }
@@ -57,7 +57,8 @@ class Autoencoder(Features):
     batch: Annotated[int | None, Param("Items in a training step", 2, 4096)] = None
     rate: Annotated[float | None, Param("Adam's learning rate", 1e-8, 1)] = None
     patience: Annotated[
-        int, Param("Stop after this many epochs without a gain on held-out items; 0 never stops early", 0)
+        int,
+        Param("Stop after this many epochs without a gain on held-out items, given 200 items; 0 never", 0),
     ] = 20
     encoder: Annotated[
         str | None, Param("A saved encoder's file. It is used as it is, with its own network and views")
@@ -95,15 +96,23 @@ class Autoencoder(Features):
         return pictures_of(signal, design.views, published=design.network != "contrastive")
 
     def combine(self, rows: np.ndarray, context: Context) -> FeatureSet:
-        """The extras are a few `originals` with their `reconstructions` and `shown_rows`, and the `losses`."""
+        """The extras hold each epoch's `losses`, and a few `originals` with their `reconstructions`."""
         from sigsift.features import autoencoder_training as training
 
-        model, losses = training.fitted(self.design, rows, context)
+        design = self.design
+        model, losses = training.fitted(design, rows, context)
         codes = training.encode(model, rows, context)
         shown = _varied(codes)
         originals, reconstructions = training.reconstruct(model, rows[shown])
-        extras = {"originals": originals, "reconstructions": reconstructions, "shown_rows": shown}
-        return FeatureSet(codes, extras | {"losses": losses})
+        lone = "picture" if design.views == "together" else design.views
+        extras = {
+            "losses": losses,
+            "originals": originals,
+            "reconstructions": reconstructions,
+            "shown_rows": shown,
+            "view_names": np.array(VIEW_NAMES[: rows.shape[1]] if rows.shape[1] > 1 else [lone]),
+        }
+        return FeatureSet(codes, extras)
 
 
 def saved_design(path: Path) -> dict[str, str]:

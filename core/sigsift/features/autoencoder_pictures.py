@@ -11,6 +11,7 @@ from sigsift.errors import SigSiftError
 from sigsift.features.levels import middle, peaks, quantile
 from sigsift.features.pictures import unit_square
 from sigsift.features.residual import Residual, residual
+from sigsift.features.rfi_cubes import cubes_of
 from sigsift.signals import Fold
 from sigsift.views import VIEWERS
 from sigsift.views.fold_arrays import collapse
@@ -24,6 +25,10 @@ _PLAIN_SIDE = 64
 _SIDE = 24
 _MISSING = 60.0
 """Data that are wholly dead count as this many sigmas."""
+_USUALLY_MISSING = 0.05
+"""The share that a few dead channels make up."""
+_DRIFT = 0.35
+"""The sigmas by which a whole line may be off, as the noise is only estimated."""
 _LOUDEST = 6e4
 """What float16 holds."""
 
@@ -35,10 +40,18 @@ def pictures_of(signal: Any, views: Views, published: bool) -> np.ndarray:
         return (_published(signal) if published else _significance(signal))[chosen]
     if views != "together":
         raise SigSiftError(f"Only folds have a {views} view. Use --set views=together.")
-    plane = (
-        signal if isinstance(signal, np.ndarray) else VIEWERS[type(signal).__name__.lower()]().plane(signal)
-    )
+    plane = _plane(signal)
     return _bytes(_min_max(plane) if published else unit_square(plane, _PLAIN_SIDE))[None, None]
+
+
+def _plane(signal: Any) -> np.ndarray:
+    if (kind := type(signal).__name__.lower()) in VIEWERS.names:
+        return VIEWERS[kind]().plane(signal)
+    if np.ndim(signal) != 2 or not np.size(signal):
+        raise SigSiftError(
+            f"Each item must be a picture of rows and columns; got the shape {np.shape(signal)}."
+        )
+    return np.asarray(signal)
 
 
 def _published(fold: Fold) -> np.ndarray:
@@ -62,56 +75,55 @@ def _bytes(pictures: np.ndarray) -> np.ndarray:
 
 def _significance(fold: Fold) -> np.ndarray:
     """The cube without its pulse, seen along each of its axes."""
-    if fold.planes is None or fold.cube is not None:
-        views = _projections(fold)
-    else:
-        by_time, by_band = fold.planes
-        views = [_projections(_as_cube(by_time[:, None]))[0], _projections(_as_cube(by_band[None]))[1]]
-        views.append([np.zeros((1, 1))] * len(LAYER_NAMES))
+    views, *by_band = map(_projections, cubes_of(fold))
+    if by_band:  # A candidate file holds two planes, and no cube.
+        views[1:] = [by_band[0][1], [np.zeros((1, 1))] * len(LAYER_NAMES)]
     squares = [[_square(layer[::-1]) for layer in view] for view in views]
     return np.nan_to_num(np.clip(squares, 0, _LOUDEST)).astype(np.float16)
 
 
 def _projections(fold: Fold) -> list[list[np.ndarray]]:
-    from scipy import fft
-
+    """For each view its layers, in the cube's own resolution."""
     left = residual(fold)
-    values, live = left.values, left.live
-    bins = values.shape[2]
-    squares, harmonics = values**2, np.abs(fft.rfft(values)[..., 1 : max(2, (bins + 1) // 2)]) ** 2 / bins
+    values, live, bins = left.values, left.live, left.values.shape[2]
+    squares, harmonics = values**2, _harmonics(values)
     power = squares.mean(axis=2)
+    # Quiet is a variance below 1/e of the noise's by three standard errors.
     missing = (np.asarray(fold.weights) > 0) & (~live | (power < np.exp(-1 - 3 * np.sqrt(2 / bins))))
     views = []
     for axis in (1, 0):
         count = np.maximum(live.sum(axis=axis), 1)[:, None]
-        share = missing.mean(axis=axis)[:, None]
-        views.append(
-            [
-                np.abs(values.sum(axis=axis)) / np.sqrt(count) - 0.8,
-                _excess(squares.sum(axis=axis) / count, count),
-                _tones(harmonics.sum(axis=axis) / count, 2 * count),
-                _MISSING * np.maximum(share - 0.06, 0),
-            ]
+        level = values.sum(axis=axis) / np.sqrt(count)
+        tones = np.maximum(
+            _tones(harmonics.sum(axis=axis) / count, 2 * count), _tones(_harmonics(level), 2) - 0.5
         )
-    # A tone is faint in one profile, so it is sought at the harmonic where the whole fold has its clearest.
-    tone = _tones(harmonics.mean(axis=(0, 1))[None], 1).argmax() if bins > 1 else 0
-    tones = (
-        _tones(harmonics.reshape(live.size, -1), 2)[:, tone].reshape(live.shape) if bins > 1 else 0 * power
-    )
-    missing = _MISSING * missing * (missing.mean() > 0.03)
-    views.append([layer.T for layer in (_offsets(left), _excess(power, bins), tones, missing)])
-    return [[*map(_with_lines, view[:3]), view[3]] for view in views]
+        lost = np.maximum(missing.mean(axis=axis)[:, None] - _USUALLY_MISSING, 0)
+        views.append([np.abs(level) - 0.8, _excess(squares.sum(axis=axis) / count, count), tones, lost])
+    # One profile is too noisy to search, so it is read at its subint's peak and at the fold's clearest tone.
+    at_peak = values[np.arange(len(values)), :, values.sum(axis=1).argmax(axis=1)]
+    at_tone = _tones(harmonics, 2)[..., _tones(harmonics.mean(axis=(0, 1)), 1).argmax()]
+    lost = missing * (missing.mean() > _USUALLY_MISSING)
+    views.append([layer.T for layer in (at_peak + _offsets(left), _excess(power, bins), at_tone, lost)])
+    return [[*map(_with_lines, layers), _MISSING * lost] for *layers, lost in views]
+
+
+def _harmonics(values: np.ndarray) -> np.ndarray:
+    """Fourier power along phase from the first harmonic up, which is 1 for noise."""
+    from scipy import fft
+
+    bins = max(values.shape[-1], 4)
+    return np.abs(fft.rfft(values, bins)[..., 1 : (bins + 1) // 2]) ** 2 / bins
 
 
 def _excess(power: np.ndarray, freedom: np.ndarray | int) -> np.ndarray:
-    """The sigmas by which a mean of squares exceeds 1, in Fisher's approximation. It grows as an amplitude."""
+    """The sigmas by which a mean of squares exceeds 1, by Fisher's rule. It grows as an amplitude."""
     return np.sqrt(2 * freedom) * (np.sqrt(power) - 1)
 
 
 def _tones(spectra: np.ndarray, freedom: np.ndarray | int) -> np.ndarray:
     """How far each harmonic stands above those on both sides of it."""
-    padded = np.pad(spectra, [(0, 0), (3, 3)], mode="edge")
-    sides = np.maximum(padded[:, :-6] + padded[:, 1:-5], padded[:, 5:-1] + padded[:, 6:]) / 2
+    padded = spectra[..., np.arange(-3, spectra.shape[-1] + 3).clip(0, spectra.shape[-1] - 1)]
+    sides = np.maximum(padded[..., :-6] + padded[..., 1:-5], padded[..., 5:-1] + padded[..., 6:]) / 2
     return _excess(spectra / np.maximum(sides, 1), freedom)
 
 
@@ -125,12 +137,12 @@ def _offsets(left: Residual) -> np.ndarray:
 
 
 def _with_lines(sigmas: np.ndarray) -> np.ndarray:
-    """A line is as bright as its significance over its whole length, which its median gives."""
-    rows, columns = (
-        0.8 * np.sqrt(sigmas.shape[axis]) * (np.median(sigmas, axis=axis, keepdims=True) - 0.3)
-        for axis in (1, 0)
-    )
-    return np.maximum(sigmas, np.maximum(rows, columns))
+    """A line is as bright as its significance over its whole length. A dot does not count as one."""
+    shown, clipped = sigmas, sigmas.clip(-3, 3)
+    for axis, length in enumerate(sigmas.shape):
+        level = np.maximum(np.median(sigmas, axis, keepdims=True), clipped.mean(axis, keepdims=True))
+        shown = np.maximum(shown, 0.9 * np.sqrt(length) * (level - _DRIFT))
+    return shown
 
 
 def _square(layer: np.ndarray) -> np.ndarray:
@@ -138,8 +150,3 @@ def _square(layer: np.ndarray) -> np.ndarray:
     for axis, size in enumerate(layer.shape):
         layer = np.maximum.reduceat(layer, np.arange(_SIDE) * size // _SIDE, axis)
     return layer
-
-
-def _as_cube(plane: np.ndarray) -> Fold:
-    weights = np.isfinite(plane).all(axis=2).astype(np.float32)
-    return Fold(np.nan_to_num(plane).astype(np.float32), weights, dedispersed=True)

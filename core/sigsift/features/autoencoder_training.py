@@ -16,7 +16,7 @@ from sigsift.progress import Context
 
 Model = Contrastive | published.Published
 _BLOCK_VALUES = 1 << 19
-_FEWEST_TO_HOLD_OUT = 50
+_FEWEST_TO_HOLD_OUT = 200
 _MOST_HELD_OUT = 256
 _LONG_SECONDS = 1800
 

@@ -56,6 +56,7 @@ class Recipe:
         return asdict(self)
 
 
+_LAPTOP = {"clusters.choose": "silhouette", "clusters.neighbours": 100, "clusters.width": 0.5}
 _PAPER = {
     "features.network": "resnet50",
     "features.views": "phase-time",
@@ -66,9 +67,7 @@ RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("pulsar", "rfi"),
-        Recipe(
-            "cae-spectralnet", "autoencoder", clusters="spectralnet", settings={"clusters.choose": "elbow"}
-        ),
+        Recipe("cae-spectralnet", "autoencoder", "auto", "spectralnet", _LAPTOP),
         Recipe("cae-spectralnet-paper", "autoencoder", "tsne", "spectralnet", _PAPER),
         Recipe(
             "ae-spectralnet", "autoencoder", "tsne", "spectralnet", _PAPER | {"features.network": "dense"}
