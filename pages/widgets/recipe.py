@@ -24,7 +24,7 @@ from sigsift.views.preparation import STEPS
 
 
 def recipe_form(dataset: StoredDataset, kind: Kind) -> Recipe:
-    """Starts from the dataset's own recipe. A setting that was put back to its default stays in the result."""
+    """Starts from the dataset's own recipe. A setting put back to its default stays in the result."""
     usual = current_recipe(dataset, kind)
     features = [name for name in FEATURES.names if kind in FEATURES[name].kinds]
     names = [name for name, recipe in RECIPES.items() if recipe.features in features]

@@ -45,10 +45,9 @@ def match(dataset: StoredDataset, frame: pd.DataFrame) -> tuple[np.ndarray, np.n
         keys = keys.drop(found["row"])
         # An id from other content must not land on whatever now has the same file name and place.
         digests = {"i" + source.digest[:16] for source in items.sources.values()}
-        stale = keys["item"].str.lower().str.fullmatch(r"i[0-9a-f]{16}-.*") & ~keys["item"].str.lower().str[
-            :17
-        ].isin(digests)
-        keys = keys[~stale & ((keys["item"] == "") | (keys["index"] != "") | ~keys["item"].str.contains("-"))]
+        ids = keys["item"].str.lower()
+        recut = ids.str[:17].isin(digests) & (keys["index"] != "")
+        keys = keys[recut | ~ids.str.fullmatch(r"i[0-9a-f]{16}-\d\w*")]
     keys["file"] = keys["file"].where(keys["file"] != "", keys["item"])
     files = _Files(dataset, current)
     for name, rows in keys[keys["file"] != ""].groupby("file", sort=False)["index"]:
@@ -70,14 +69,18 @@ class _Files:
         for path in self._numbers:
             self._by_name[path[-1].casefold()].append(path)
         self._shown = {(source.name, parts[id]) for id, source in items.sources.items()}
+        self._depth = {path: min(2, len(PureWindowsPath(name).parts)) for name, path in self._shown}
 
     def items_of(self, name: str) -> np.ndarray:
         asked = PureWindowsPath(name).parts
-        candidates = self._by_name.get(asked[-1].casefold(), []) if asked else []
+        named = self._by_name.get(asked[-1].casefold(), []) if asked else []
+        # 'b/1.png' is not the dataset's 'a/1.png', though '/old/home/1.png' may be its '1.png'.
+        candidates = [
+            path for path in named if _shared_end(asked, path) >= min(len(asked), self._depth[path])
+        ]
 
         def closeness(path: tuple[str, ...]) -> tuple[bool, int, int]:
-            same = [a.casefold() == b.casefold() for a, b in zip(asked[::-1], path[::-1], strict=False)]
-            length = [*same, False].index(False)
+            length = _shared_end(asked, path)
             return "/" in name and (name, path) in self._shown, length, path[-length:] == asked[-length:]
 
         best = max(map(closeness, candidates), default=None)
@@ -89,6 +92,11 @@ class _Files:
                 f"'{name}' could mean {len(paths)} files, such as {examples}. Give more of its path."
             )
         return np.array(self._numbers[paths[0]] if paths else [], int)
+
+
+def _shared_end(first: tuple[str, ...], second: tuple[str, ...]) -> int:
+    same = [a.casefold() == b.casefold() for a, b in zip(first[::-1], second[::-1], strict=False)]
+    return [*same, False].index(False)
 
 
 def _within_file(

@@ -8,7 +8,7 @@ from sigsift.store.files import content_key, flush, replacing
 
 
 def keep_uploads(root: Path, files: list[tuple[str, bytes]]) -> Path:
-    """One folder that holds them all, so that a SigMF pair stays together. The same files get the same one."""
+    """One folder for them all, so that a SigMF pair stays together. The same files get the same one."""
     named = _distinct(files)
     folder = root / "uploads" / content_key(sorted((name, memoryview(data)) for name, data in named.items()))
     with replacing(folder) as partial:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sigsift.errors import SigSiftError, StorageError
+from sigsift.errors import SigSiftError, StorageError, explain
 from sigsift.jobs.submitting import submit_run
 from sigsift.pipeline import grouping, timing
 from sigsift.pipeline.naming import Editor, Said
@@ -47,6 +47,8 @@ def act(call: Call) -> list[dict[str, Any]]:
                 raise
             except SigSiftError as error:
                 results.append({"error": str(error)})
+            except (LookupError, TypeError, ValueError) as error:  # or it would hold up the queue for ever
+                results.append({"error": explain(error)})
     return results
 
 
