@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from sigsift.clusters import grid_paper
 from sigsift.clusters.base import Clustering, Space
 from sigsift.clusters.grid_cells import Axes, Cells, automatic_axes
-from sigsift.clusters.grid_default import default_regions
-from sigsift.clusters.grid_floor import Floor
+from sigsift.clusters.grid_floor import Floor, noise_floor
 from sigsift.clusters.grid_picture import picture
+from sigsift.clusters.grid_ridges import Crossings, merged
+from sigsift.clusters.grid_terrain import Terrain
 from sigsift.clusters.levels import by_size
 from sigsift.errors import SigSiftError
 from sigsift.methods import Param, build, values_of
@@ -19,6 +20,7 @@ from sigsift.progress import Context
 
 MOST_DIMENSIONS = 4
 K = 15
+_SMALLEST = 5
 
 
 @dataclass
@@ -44,7 +46,7 @@ class AdaptiveGrid:
     min_cluster_size: Annotated[int, Param("Smaller regions are noise; 0 takes 5, or the paper's 1.", 0)] = 0
 
     def cluster(self, space: Space, context: Context) -> Clustering:
-        points, names, scales, periods = self._coordinates(space, context)
+        points, names, scales, periods = self._coordinates(space)
         labels, axes, floor = self._find(points, scales, periods)
         return Clustering(
             labels, picture(points, labels, axes, floor, self._k) | {"axis_names": np.array(names)}
@@ -84,9 +86,7 @@ class AdaptiveGrid:
     def _k(self) -> int:
         return self.neighbours or (grid_paper.K if self.rules == "paper" else K)
 
-    def _coordinates(
-        self, space: Space, context: Context
-    ) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
+    def _coordinates(self, space: Space) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
         """The points, and each axis's name, scale and period."""
         extras, width = space.extras, space.vectors.shape[1]
         if self.on != "map" and "columns" in extras:
@@ -132,8 +132,17 @@ class AdaptiveGrid:
         if self.rules == "paper":
             labels, floor = grid_paper.paper_regions(points, axes, self._k)
         else:
-            labels, floor = default_regions(Cells.of(points, axes), self._k, self.min_cluster_size or 5)
-        return by_size(labels), axes, floor
+            labels, floor = _regions(Terrain.of(Cells.of(points, axes), self._k))
+        smallest = self.min_cluster_size or (1 if self.rules == "paper" else min(_SMALLEST, len(points) // 3))
+        return by_size(np.where(np.bincount(labels + 1)[labels + 1] < smallest, -1, labels)), axes, floor
+
+
+def _regions(terrain: Terrain) -> tuple[np.ndarray, Floor]:
+    """Each point's region, or -1."""
+    floor = noise_floor(terrain)
+    basins = floor.above(terrain, terrain.basins())
+    regions = terrain.evened(merged(Crossings.of(terrain, basins), basins))
+    return floor.trimmed(terrain, regions)[terrain.cells.of_point], floor
 
 
 def _too_many(what: str, advice: str) -> str:

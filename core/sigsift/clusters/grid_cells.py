@@ -15,6 +15,8 @@ MOST_CELLS = 200_000
 _AUTOMATIC_CELLS = 20_000
 _FINEST = 2048
 """Cells across the bulk of the widest axis."""
+_HEAVY = 10
+_REACH = 3
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,21 @@ def _cell_numbers(places: np.ndarray) -> np.ndarray:
     return numbers
 
 
+def _rounding(values: np.ndarray) -> float:
+    """The step that the values were rounded to, as finer cells would leave gaps; 0 if none shows."""
+    gaps = np.diff(np.unique(values[:: 1 + len(values) // 20_000]))
+    if not len(gaps):
+        return np.inf
+    return gaps.min() if len(gaps) >= 5 and np.mean(gaps < 1.01 * gaps.min()) > 0.5 else 0.0
+
+
 def automatic_axes(points: np.ndarray, scales: np.ndarray, periods: np.ndarray) -> Axes:
     """The finest grid, with steps in proportion to `scales`, of which the points fill few enough cells."""
-    axes = Axes.around(points, scales / _FINEST, periods)
-    axes = axes.with_step(axes.step * axes.extent.max() / _FINEST)
+    axes = Axes.around(points, scales, periods)
+    widest = ((axes.high - axes.low) / scales).max() or (np.ptp(points, axis=0) / scales).max() or 1
+    rounding = min(_rounding(values) / scale for values, scale in zip(points.T, scales, strict=True))
+    finest = max(widest / _FINEST, 0.999 * rounding if np.isfinite(rounding) else 0)
+    axes = axes.with_step(scales * finest)
     for sample in (points[::stride] for stride in sorted({1 + len(points) // 60_000, 1}, reverse=True)):
         while len(sample) > _AUTOMATIC_CELLS:
             excess = _cell_numbers(axes.places(sample)).max() / _AUTOMATIC_CELLS
@@ -113,7 +126,11 @@ class Cells:
 
     def near(self, places: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Distances to the nearest cells, and those cells: (places, at most `count`)."""
-        return self.tree.query(places, range(1, min(count, len(self.counts)) + 1))
+        distances, cells = self.tree.query(places, range(1, min(count, len(self.counts)) + 1))
+        # A cell that holds a whole cluster has no use for far neighbours, and stands in for them.
+        heavy = self.counts[cells[:, :1]] >= max(_HEAVY, len(self.of_point) / 200)
+        far = heavy & (distances > distances[:, :1] + _REACH)
+        return np.where(far, distances[:, :1], distances), np.where(far, cells[:, :1], cells)
 
     def height(self, near: tuple[np.ndarray, np.ndarray], k: int) -> np.ndarray:
         """The log of 1 / (root-mean-square distance to the k nearest points).

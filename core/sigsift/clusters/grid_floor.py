@@ -1,16 +1,21 @@
 """Step 3 of grid clustering: the noise floor, from the histogram of the density over the whole box."""
 
 from dataclasses import dataclass
-from math import gamma
 
 import numpy as np
 
-from sigsift.clusters.grid_regions import Terrain
+from sigsift.clusters.grid_terrain import Terrain, highest
 
 BINS = 120
-_PROBES = 3000
-_FILLED = 0.7
-_FEWEST = 25
+_PROBES = 2000
+_VOID_K = 15
+_EMPTY = 0.9
+"""Voids in noise score near 0, and the space around clean clusters near 2."""
+_FRINGE = 0.55
+"""Among noise a cluster ends this share of the way up from the noise to its own usual height."""
+_WIDEST_FRINGE = 12.0
+_MARGIN = 3.0
+"""The threshold is this many times the height's scatter above the noise."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,26 @@ class Floor:
     threshold: float
     """Minus infinity where there is no noise."""
 
+    def above(self, terrain: Terrain, regions: np.ndarray) -> np.ndarray:
+        """The regions numbered anew, with -1 for cells under the threshold."""
+        kept = terrain.height >= self.threshold
+        numbered = np.full(len(regions), -1)
+        numbered[kept] = np.unique(regions[kept], return_inverse=True)[1]
+        return numbered
+
+    def trimmed(self, terrain: Terrain, regions: np.ndarray) -> np.ndarray:
+        """Without mere clumps of noise, or the noise that a cluster's own density has lifted."""
+        import pandas as pd
+
+        if self.threshold == -np.inf:
+            return regions
+        of_point, rise = terrain.cells.of_point, terrain.height - self.peak
+        sample = of_point[:: 1 + len(of_point) // 100_000]
+        usual = pd.Series(rise[sample]).groupby(regions[sample]).median().reindex(regions, fill_value=0)
+        clump = highest(regions + 1, rise)[regions + 1] < 2 * _MARGIN * terrain.scatter
+        fringe = np.minimum(_FRINGE * usual.to_numpy(), _WIDEST_FRINGE * terrain.scatter)
+        return np.where(clump | (rise < fringe), -1, regions)
+
 
 def first_peak(shares: np.ndarray) -> int:
     from scipy.signal import find_peaks
@@ -32,26 +57,29 @@ def first_peak(shares: np.ndarray) -> int:
 
 
 def noise_floor(terrain: Terrain) -> Floor:
-    """The first peak is noise only if the space at that height holds as many points as its height says."""
+    """The first peak is noise only if points are strewn there, and something stands well above it."""
     from scipy.ndimage import gaussian_filter1d
     from scipy.stats.qmc import Halton
 
-    cells, k = terrain.cells, terrain.scales[1]
-    d = cells.places.shape[1]
-    probes = cells.height_at(
-        cells.axes.wrapped(Halton(d, scramble=False).random(_PROBES) * cells.axes.extent), k
-    )
-    scatter = 1 / (d * np.sqrt(k))
+    cells, k, scatter = terrain.cells, terrain.scales[1], terrain.scatter
+    places = Halton(cells.places.shape[1], scramble=False).random(_PROBES) * cells.axes.extent
+    near = cells.near(cells.axes.wrapped(places), max(k, _VOID_K))
+    probes = cells.height(near, k)
     counts, edges = np.histogram(probes, BINS, (probes.min() - scatter, terrain.height.max() + 9 * scatter))
     heights = (edges[1:] + edges[:-1]) / 2
     shares = gaussian_filter1d(counts / _PROBES, 0.6 * scatter / (edges[1] - edges[0]), mode="constant")
-    peak = heights[first_peak(shares)]
-    limit = peak + 2 * scatter
-    ball = np.pi ** (d / 2) / gamma(d / 2 + 1) * ((d + 2) / d) ** (d / 2)
-    expected = k / ball * np.exp(d * probes[probes < limit]).sum() / _PROBES * cells.axes.extent.prod()
-    found = cells.counts[terrain.height < limit + scatter / 2].sum()
-    raised = terrain.height > peak + 5 * scatter
-    noise_floor.last = (found, found / expected, raised.mean())
-    if found < max(_FEWEST, _FILLED * expected) or cells.counts[raised].sum() < k:
-        return Floor(heights, shares, peak, -np.inf)
-    return Floor(heights, shares, peak, peak + 3 * scatter)
+    # Between crowded clusters the noise is only a shoulder of the histogram.
+    peak = min(heights[first_peak(shares)], np.quantile(probes, 0.1) + 1.3 * scatter)
+    above, clear = (cells.counts[terrain.height > peak + n * scatter].sum() for n in (_MARGIN, 2 * _MARGIN))
+    voids = near[0][probes.argsort()[: _PROBES // 5], :_VOID_K]
+    stands_out = clear >= max(k, 0.6 * above)
+    more_than_tails = cells.counts.sum() - above >= min(4 * k, 0.06 * cells.counts.sum())
+    noisy = stands_out and more_than_tails and _is_strewn(voids, places.shape[1])
+    return Floor(heights, shares, peak, peak + _MARGIN * scatter if noisy else -np.inf)
+
+
+def _is_strewn(distances: np.ndarray, dimensions: int) -> bool:
+    """Seen from empty space the nearest point is about as far as the k-th; within noise it is far nearer."""
+    share = (distances[:, 0] / distances[:, -1].clip(1e-9)) ** dimensions
+    emptiness = np.log(_VOID_K * share + 0.3).mean()
+    return bool(emptiness < (_EMPTY if dimensions > 1 else _EMPTY / 4))

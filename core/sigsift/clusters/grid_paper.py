@@ -6,7 +6,7 @@ import numpy as np
 
 from sigsift.clusters.grid_cells import Axes, too_fine
 from sigsift.clusters.grid_floor import BINS, Floor, first_peak
-from sigsift.clusters.grid_regions import watershed
+from sigsift.clusters.grid_terrain import highest, watershed
 
 K = 5
 RIPPLE = 1.061
@@ -78,8 +78,7 @@ def _merged(heights: np.ndarray, basins: np.ndarray, links: np.ndarray, kept: np
     passes = np.minimum(heights[cells], heights[others])
     for at in passes.argsort():
         ridges[basins[cells[at]]][basins[others[at]]] = passes[at]
-    peaks = np.zeros(basins.max() + 1)
-    np.maximum.at(peaks, basins, heights)
+    peaks = highest(basins, heights)
     owner = np.full(len(peaks), -1)
     for top in np.argsort(-peaks):
         reached = [top]

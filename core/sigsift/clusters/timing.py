@@ -10,8 +10,8 @@ _WIDTHS = (0.002, 0.006, 0.02, 0.06, 0.15, 0.3)
 _ORDERS = 40
 """Intervals are sought between pulses up to this many places apart."""
 _CANDIDATES = 40
-_MISSES = 6
-"""A train is lost after so many pulses in a row are missing."""
+_LOST = 6
+"""A track ends at its best point once it has fallen this many missing pulses behind."""
 _SHORTEST = 8
 _ROUNDS = 64
 _STAGGER = 8
@@ -107,32 +107,30 @@ def _candidates(times: np.ndarray) -> np.ndarray:
 
 
 def _beat(times: np.ndarray, interval: float) -> _Beat | None:
-    """The interval with the tightest tolerance that gives long runs, if chance would not."""
+    """The interval with the tolerance that best gives long runs, if chance would not give them."""
     following = _nearest(times, times + interval)
     error = times[following] - times - interval
     rate = np.mean(times.searchsorted(times + 3.5 * interval) - times.searchsorted(times + interval / 2))
-    beats = []
+    best, found = 0.0, None
     for width in _WIDTHS:
         runs = [abs(error) <= width * interval]
         for _ in range(4):
             runs.append(runs[0] & runs[-1][following])
         chance = -np.expm1(-2 * width * rate / 3)
-        if runs[-1].sum() >= 3 + 10 * len(times) * chance ** len(runs):
+        merit = runs[-1].sum() * np.sqrt(-np.log(chance + 1e-12).clip(max=0))
+        if runs[-1].sum() >= 3 + 10 * len(times) * chance ** len(runs) and merit > best:
             exact = interval + float(np.median(error[runs[-1]]))
             fill = (runs[-1].sum() + 1) / (runs[-2].sum() + 2)
-            beats.append(_Beat(exact, width * interval, fill, np.flatnonzero(runs[-1])))
-    return _first_full(beats, 0.97)
-
-
-def _first_full(beats: list[_Beat], share: float) -> _Beat | None:
-    return next((beat for beat in beats if beat.fill >= share * max(b.fill for b in beats)), None)
+            best, found = merit, _Beat(exact, width * interval, fill, np.flatnonzero(runs[-1]))
+    return found
 
 
 def _best_beat(times: np.ndarray) -> _Beat | None:
     """The shortest interval among the steadiest, as its multiples are steady too."""
     if len(times) < _SHORTEST:
         return None
-    return _first_full([beat for at in _candidates(times) if (beat := _beat(times, at))], 0.85)
+    beats = [beat for interval in _candidates(times) if (beat := _beat(times, interval))]
+    return next((beat for beat in beats if beat.fill >= 0.85 * max(other.fill for other in beats)), None)
 
 
 def _tracks(times: np.ndarray, beat: _Beat) -> list[np.ndarray]:
@@ -142,7 +140,7 @@ def _tracks(times: np.ndarray, beat: _Beat) -> list[np.ndarray]:
             earlier, later = (_follow(times, free, start, beat, way) for way in (-1, 1))
             track = np.array([*earlier[::-1], start, *later])
             untried[track] = False
-            if len(track) >= max(_SHORTEST, 0.7 * beat.fill * np.ptp(times[track]) / beat.interval):
+            if len(track) >= max(_SHORTEST, 0.02 * max(map(len, tracks), default=0)):
                 free[track] = False
                 tracks.append(track)
     return tracks
@@ -151,22 +149,25 @@ def _tracks(times: np.ndarray, beat: _Beat) -> list[np.ndarray]:
 def _follow(times: np.ndarray, free: np.ndarray, start: int, beat: _Beat, way: int) -> list[int]:
     """The free pulses that continue a train, forwards (1) or backwards (-1)."""
     track: list[int] = []
-    due, misses, reach = times[start], 0, min(1.5 * beat.tolerance, 0.4 * beat.interval)
-    while misses < _MISSES:
+    due, reach = times[start], min(1.5 * beat.tolerance, 0.4 * beat.interval)
+    credit = max(0.25, 2 * (1 - beat.fill) / beat.fill)  # What a pulse makes up for.
+    behind, length = 0.0, 0
+    while behind < _LOST:
         due += way * beat.interval
         near = [at for at in range(*times.searchsorted((due - reach, due + reach))) if free[at]]
-        misses = 0 if near else misses + 1
+        behind = max(behind - credit, 0) if near else behind + 1
         if near:
             track.append(min(near, key=lambda at: abs(times[at] - due)))
             due += 0.6 * (times[track[-1]] - due)
-    return track
+            length = length if behind else len(track)
+    return track[:length]
 
 
-def _on_schedule(times: np.ndarray, interval: float) -> np.ndarray:
-    """When a track's pulses were due. One that wanders off a straight line is taken as it came."""
+def _on_schedule(times: np.ndarray, interval: float, close: float) -> np.ndarray:
+    """When a track's pulses were due. One that wanders, or is not `close` to time, is taken as it came."""
     slots = np.r_[0, np.cumsum(np.round(np.diff(times) / interval))]
     late = times - np.polynomial.Polynomial.fit(slots, times, 1)(slots)
-    return times if late[1:] @ late[:-1] > 0.7 * late @ late else times - late
+    return times if late[1:] @ late[:-1] > 0.7 * late @ late or late.std() > close else times - late
 
 
 def _untangled(times: np.ndarray, tracks: list[tuple[float, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
@@ -177,15 +178,16 @@ def _untangled(times: np.ndarray, tracks: list[tuple[float, np.ndarray]]) -> tup
     intervals, members = zip(*tracks, strict=True)
     places = np.sort(np.concatenate(members))
     owners = np.repeat(np.arange(len(tracks)), [len(track) for track in members])
+    close = 0.1 * min(intervals)
     for _ in range(8):
         due = np.concatenate(
-            [_on_schedule(times[m], step) for step, m in zip(intervals, members, strict=True)]
+            [_on_schedule(times[m], step, close) for step, m in zip(intervals, members, strict=True)]
         )
         dealt = owners[due.argsort()]
         members = tuple(places[dealt == track] for track in range(len(tracks)))
     gaps = np.diff(times[places])
-    close = (gaps > 0) & (gaps < 0.1 * min(intervals))
-    later, earlier = (np.bincount(side[close], minlength=len(tracks)) for side in (dealt[1:], dealt[:-1]))
+    paired = (gaps > 0) & (gaps < close)
+    later, earlier = (np.bincount(side[paired], minlength=len(tracks)) for side in (dealt[1:], dealt[:-1]))
     lateness = (later - earlier) / (later + earlier + 1)
     return places, dealt[np.lexsort((lateness[dealt], times[places]))]
 

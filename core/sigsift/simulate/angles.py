@@ -1,4 +1,4 @@
-"""Simulated pulse descriptors: angles of arrival, and radar plots, among false alarms."""
+"""Simulated pulse descriptors: angles of arrival among false alarms."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -42,26 +42,10 @@ def arrivals(rng: np.random.Generator, false_alarms: int = 500) -> tuple[np.ndar
         scatter = _SCATTER_AT_0_DB_DEG * 10 ** (-source.snr_db / 20)
         exact = np.c_[times, np.tile([source.azimuth_deg, source.elevation_deg], (len(times), 1))]
         parts.append(rng.normal(exact, (2e-6, scatter, scatter)))
-    rows, classes = _stacked(parts)
+    rows, classes = np.vstack(parts), np.repeat(np.arange(len(parts)) - 1, [len(part) for part in parts])
     rows[:, 1] %= 360
     order = rows[:, 0].argsort()
     return rows[order], classes[order]
-
-
-def formation(rng: np.random.Generator, false_alarms: int = 1000) -> tuple[np.ndarray, np.ndarray]:
-    """(plots, 4) azimuth, elevation, range in km and speed in m/s; and each one's aircraft, or -1.
-
-    Five aircraft fly in a wedge, each seen by 100 pulses. No one column tells them all apart.
-    """
-    wedge = [(0, 0, 0, 0), (-1, 0, 1, 0), (1, 0, 1, 0), (-2, 1, 2, 1), (2, 1, 2, 1)]
-    error = np.array([0.15, 0.15, 0.03, 1.5])
-    centre = np.array([40, 8, 60, 250])
-    planes = [rng.normal(centre + np.multiply(place, 5 * error), error, (100, 4)) for place in wedge]
-    return _stacked([centre + rng.uniform(-25, 25, (false_alarms, 4)) * error, *planes])
-
-
-def _stacked(parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    return np.vstack(parts), np.repeat(np.arange(len(parts)) - 1, [len(part) for part in parts])
 
 
 def write_angles(folder: Path, context: Context) -> list[Truth]:
