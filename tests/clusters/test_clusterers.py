@@ -6,13 +6,14 @@ from sklearn.metrics import adjusted_rand_score
 from sigsift.clusters import CLUSTERERS
 from sigsift.clusters.base import Space
 from sigsift.clusters.choose_k import eigengap, elbow, gap_statistic
+from sigsift.clusters.modes import parted_at_modes
 from sigsift.clusters.sampling import on_sample
 from sigsift.clusters.scores import naming_accuracy
 from sigsift.methods import build
 from sigsift.progress import Context
 
 pytestmark = pytest.mark.filterwarnings("error")
-NAMES = ["auto", "kmeans", "gmm", "dbscan", "hdbscan", "spectral"]
+NAMES = CLUSTERERS.names
 BLOBS, BLOB = datasets.make_blobs(400, centers=12 * np.eye(4), random_state=0)
 
 
@@ -30,7 +31,10 @@ def test_blobs_are_found_with_no_options_and_again_alike(name):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 5])
 def test_a_handful_of_items_get_a_label_each(name, n):
-    assert labels_of(name, BLOBS[:n]).shape == (n,)
+    labels = labels_of(name, BLOBS[:n])
+    assert labels.shape == (n,)
+    assert labels.dtype.kind == "i"
+    assert labels.min() >= -1
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -68,13 +72,24 @@ def test_density_methods_take_the_map_where_there_is_one(name):
     "data",
     [
         datasets.make_blobs([1500, 400, 100, 25], 10, random_state=1),
+        datasets.make_blobs([1800, 200], 10, random_state=1),
         datasets.make_blobs(1000, 16, centers=25, random_state=1),
         datasets.make_circles(800, noise=0.04, factor=0.4, random_state=1),
     ],
-    ids=["unequal sizes", "many clusters", "rings"],
+    ids=["unequal sizes", "one large and one small", "many clusters", "rings"],
 )
 def test_auto_cuts_at_gaps(data):
     assert adjusted_rand_score(data[1], labels_of("auto", data[0])) > 0.98
+
+
+def test_humps_along_one_of_many_directions_are_parted_and_a_bar_is_not():
+    rng = np.random.default_rng(0)
+    points, truth, one = rng.normal(size=(300, 30)), np.arange(300) % 2, np.zeros(300, int)
+    points[:, 0] += 7 * truth
+    assert adjusted_rand_score(truth, parted_at_modes(points, one, 10, 15)) > 0.97
+    assert not parted_at_modes(points, one, 10, 1).any()
+    points[:, 0] = rng.uniform(0, 20, 300)
+    assert not parted_at_modes(points, one, 10, 15).any()
 
 
 def test_auto_divides_touching_classes():

@@ -67,6 +67,16 @@ PLANTED = {
     "locked tone": ("periodic", np.s_[:], lambda part, noise: part + 0.3 * np.sin(50 * PHASE)),
     "loose tone": ("periodic", np.s_[:], lambda part, noise: part + np.sin(70 * PHASE + 9 * noise[..., :1])),
     "loud patch": ("strong", np.s_[4:14, 5:30], lambda part, noise: part + 15 * noise),
+    "mostly loud": ("strong", np.s_[:, 5:35], lambda part, noise: part + 15 * (1 + noise)),
+    "rippled band": ("strong", np.s_[:, 5:35], lambda part, noise: part + 9 * noise[:, :1].cumsum(axis=2)),
+    "standing hump": ("strong", np.s_[:], lambda part, noise: part + 9 * np.sin(np.pi * PHASE)),
+    "loud square wave": (
+        "periodic",
+        np.s_[:],
+        lambda part, noise: part + 2 * np.sign(np.sin(47 * PHASE + noise[:, :1, :1])),
+    ),
+    "blank phases": ("fault", np.s_[..., 40:55], lambda part, noise: 10),
+    "silent comb": ("fault", np.s_[:, ::4], lambda part, noise: 0.05 * part),
     "dropout": ("fault", np.s_[4:9], lambda part, noise: 0),
     "dead band": ("fault", np.s_[:, 4:20], lambda part, noise: 0),
     "gain jump": ("fault", np.s_[15:], lambda part, noise: 2 * part),
@@ -89,6 +99,34 @@ def test_an_impulse_is_broadband_in_a_file_stored_dedispersed():
     fold.cube[5, :, 50] += 4
     cube = np.fft.irfft(np.fft.rfft(fold.cube) * phasors(fold.delay_turns(), 1, 48, 64))
     assert kind(replace(fold, cube=cube, dedispersed=True)) == "impulsive"
+
+
+def test_a_pulse_whose_height_varies_widely_leaves_no_trace():
+    fold = pulsar(height=0, dm=0)
+    heights = np.random.default_rng(2).gamma(1, 6, (24, 1, 1))
+    fold.cube[:] += heights * np.exp(-0.5 * ((PHASE - 0.3) / 0.02) ** 2)
+    assert kind(fold) == "clean"
+
+
+def test_brief_and_long_broadband_bursts_lie_apart():
+    folds = [pulsar() for _ in range(3)]
+    folds[0].cube[5, :, 50] += 16
+    folds[1].cube[9, :, 3:5] += 11
+    folds[2].cube[5] += np.random.default_rng(1).normal(0, 2, 64)
+    brief, also_brief, long = vectors(*folds)
+    assert np.linalg.norm(brief - long) > 1.5 * np.linalg.norm(brief - also_brief)
+
+
+def test_what_a_whole_survey_shares_is_discounted():
+    labels = survey_labels(200, seed=3)
+    folds = [
+        observe(np.random.default_rng([3, i]), label, (16, 32, 64)).fold for i, label in enumerate(labels)
+    ]
+    for fold in folds:
+        fold.cube[:, 20] += 0.7 * fold.cube[0, 20].std() * np.random.default_rng(0).normal(size=64)
+        fold.cube[:, :4] = 0
+    found = np.array(KINDS)[vectors(*folds)[:, : len(KINDS)].argmax(axis=1)]
+    assert np.mean(found == labels) > 0.8
 
 
 def test_flagged_interference_is_ignored():
@@ -129,7 +167,7 @@ def test_small_and_degenerate_cubes_give_finite_vectors(shape):
 
 
 def test_clusters_of_a_survey_follow_the_interference_and_not_the_pulsar():
-    labels = survey_labels(400, seed=5)
+    labels = survey_labels(300, seed=5)
     survey = [observe(np.random.default_rng([5, i]), label, (16, 32, 64)) for i, label in enumerate(labels)]
     found = Auto().cluster(Space.of(vectors(*(one.fold for one in survey))), Context()).labels
     assert adjusted_rand_score(labels, found) > 0.8

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from sigsift.clusters.base import Clustering, Space
+from sigsift.clusters.levels import by_size
+from sigsift.clusters.modes import parted_at_modes
+from sigsift.clusters.sampling import SAMPLE, thinned
 from sigsift.clusters.tree import Node, build_tree, centroids, membership, row_argmax
 from sigsift.progress import Context
 
@@ -19,6 +22,7 @@ _GAP = 0.2
 _LOOSE = 0.2
 """A part that holds this share of the whole set's variance is divided along its seams."""
 _FEW, _ENOUGH, _PLENTY, _USUAL, _MOST = 6, 8, 12, 15, 60
+_FEWEST_IN_MODE = 5
 _SHAPE_DIMENSIONS = 3
 """Up to here a wide cluster is usually a shape, such as a ring, and is left whole."""
 
@@ -36,15 +40,16 @@ class Auto:
         affinity = space.graph.affinity(int(np.clip(0.6 * np.sqrt(n), 2, 15)))
         cell, links, root = build_tree(affinity, vectors)
         least = int(np.clip(np.sqrt(n) / 3, 2, max(12, n / 500)))
-        step = 1 + n // 20_000
-        parts = _divided(_rejoined(_at_gaps(root, least), links), least, vectors[::step], cell[::step])
+        some = thinned(np.arange(n), SAMPLE)
+        parts = _divided(_rejoined(_at_gaps(root, least), links), least, vectors[some], cell[some])
         group = np.full(cell.max() + 1, -1)
         for number, part in enumerate(parts):
             group[list(part.cells)] = number
         labels = _settled(_adopted(group[cell], affinity, vectors), affinity)
         crumbs = np.bincount(labels)[labels] < least / 2
         labels = np.unique(_adopted(np.where(crumbs, -1, labels), affinity, vectors), return_inverse=True)[1]
-        return Clustering(_fewer(labels, vectors))
+        labels = parted_at_modes(vectors, _fewer(labels, vectors), max(least, _FEWEST_IN_MODE), _USUAL)
+        return Clustering(by_size(labels))
 
 
 def _split(node: Node, least: int) -> Node | None:
@@ -81,15 +86,15 @@ def _rejoined(parts: list[Node], links: np.ndarray) -> list[Node]:
 
 def _divided(parts: list[Node], least: int, vectors: np.ndarray, cell: np.ndarray) -> list[Node]:
     """Divide loose parts where few links cross, and a set without gaps into enough parts to work with."""
-    total = sum(part.size for part in parts)
-    gapless = max(part.size for part in parts) > 0.85 * total
     variance = vectors.var(axis=0).sum()
 
-    def loose(part: Node) -> bool:
+    def holds(part: Node, share: float) -> bool:
         members = vectors[np.isin(cell, part.cells)]
-        wide = len(members) > 1 and members.var(axis=0).sum() > _LOOSE * variance
-        return wide and vectors.shape[1] > _SHAPE_DIMENSIONS
+        return len(members) > 1 and members.var(axis=0).sum() > share * variance
 
+    largest = max(parts, key=lambda part: part.size)
+    gapless = largest.size > 0.85 * sum(part.size for part in parts) and holds(largest, 0.5)
+    shapes = vectors.shape[1] <= _SHAPE_DIMENSIONS
     while len(parts) < _USUAL:
         # The share of a side's links that may cross. A Gaussian of many dimensions has over 0.2.
         crossing = 0.2 if len(parts) < _FEW else 0.1 if len(parts) < _PLENTY else 0.03
@@ -99,7 +104,7 @@ def _divided(parts: list[Node], least: int, vectors: np.ndarray, cell: np.ndarra
             if split is None:
                 continue
             first, second = (child.volume for child in split.children)
-            seam = split.link < crossing * min(first, second) and loose(part)
+            seam = split.link < crossing * min(first, second) and not shapes and holds(part, _LOOSE)
             if seam or (gapless and len(parts) < _ENOUGH):
                 options.append((split.link / (first * second), number, split.children))
         if not options:
@@ -119,7 +124,7 @@ def _adopted(labels: np.ndarray, affinity: sparse.csr_array, vectors: np.ndarray
         if not votes.nnz:
             break
         labels[waiting] = np.where(np.diff(votes.indptr) > 0, row_argmax(votes), -1)
-    known = np.flatnonzero(labels >= 0)[:: 1 + len(labels) // 5000]
+    known = thinned(np.flatnonzero(labels >= 0), 5000)
     if (labels < 0).any():
         labels[labels < 0] = labels[known[pairwise_distances_argmin(vectors[labels < 0], vectors[known])]]
     return labels
@@ -138,7 +143,7 @@ def _settled(labels: np.ndarray, affinity: sparse.csr_array) -> np.ndarray:
 
 
 def _fewer(labels: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Past the usual number, clusters under a third of the mean size join their nearest. Largest first."""
+    """Past the usual number, clusters under a third of the mean size join their nearest."""
     sizes, centres = np.bincount(labels).astype(float), centroids(vectors, labels)
     group = np.arange(len(sizes))
     for count in range(len(sizes), _USUAL, -1):
@@ -149,5 +154,4 @@ def _fewer(labels: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         distances[small] = np.inf
         group[group == small] = near = distances.argmin()
         sizes[near], sizes[small] = sizes[near] + sizes[small], np.inf
-    order = np.argsort(np.where(np.isfinite(sizes), -sizes, np.inf), kind="stable")
-    return np.argsort(order)[group[labels]]
+    return np.unique(group[labels], return_inverse=True)[1]

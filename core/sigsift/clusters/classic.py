@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 import numpy as np
 
 from sigsift.clusters.base import Clustering, Space
-from sigsift.clusters.choose_k import MOST, candidates, elbow, sample
+from sigsift.clusters.choose_k import MOST, candidates, elbow
+from sigsift.clusters.sampling import thinned
 from sigsift.features.reduce import principal_components
 from sigsift.methods import Param
 from sigsift.progress import Context
@@ -45,12 +46,12 @@ class GaussianMixture:
 
     def cluster(self, space: Space, context: Context) -> Clustering:
         vectors = principal_components(space.vectors, _MIXTURE_DIMENSIONS).astype(np.float64)
-        points = sample(vectors, _FIT_SAMPLE, context.seed)
+        points = thinned(vectors, _FIT_SAMPLE, context.seed)
         if not np.ptp(points, axis=0).any():
             return Clustering(np.zeros(len(vectors), np.int64))
         k = min(self.k, len(np.unique(points, axis=0)))
         if not k:
-            few = sample(points, _CHOICE_SAMPLE, context.seed)
+            few = thinned(points, _CHOICE_SAMPLE, context.seed)
             k = min(candidates(few, MOST), key=lambda k: self._fit(few, k, 1, context).bic(few))
         return Clustering(self._fit(points, k, 3, context).predict(vectors))
 
@@ -72,6 +73,6 @@ def k_means(vectors: np.ndarray, k: int, seed: int) -> np.ndarray:
     """Labels for `k` clusters, or for as many as there are distinct rows."""
     from sklearn import cluster
 
-    points = sample(vectors, _FIT_SAMPLE, seed).astype(np.float32)
+    points = thinned(vectors, _FIT_SAMPLE, seed).astype(np.float32)
     model = cluster.KMeans(min(k, len(np.unique(points, axis=0))), n_init=5, random_state=seed)
     return model.fit(points).predict(np.asarray(vectors, np.float32))

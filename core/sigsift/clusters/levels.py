@@ -5,16 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_SAMPLE = 2000
+from sigsift.clusters.sampling import thinned as thinned
+
 _MAX_JOINED = 3000
 """More clusters than this get no coarser levels, which cost their number squared."""
-
-
-def thinned(rows: np.ndarray, count: int = _SAMPLE) -> np.ndarray:
-    """At most `count` of the rows, always the same ones, in no step with any pattern in their order."""
-    if len(rows) <= count:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
 
 
 def members_of(labels: np.ndarray) -> dict[int, np.ndarray]:

@@ -44,8 +44,7 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
         return Tone()
     mean = power.mean(axis=(0, 1))
     floor = middle(mean)
-    # In a sum of few spectra, one harmonic of loud red noise stands out by chance.
-    if (mean - floor).sum() > max(0.5 * floor * count, 2.5 * (mean - floor)[harmonics].sum()):
+    if (mean - floor).sum() > 0.5 * floor * count and _is_red(mean - floor, harmonics):
         return Tone()
     excess = power[..., harmonics].sum(axis=2) - len(harmonics) * floor
     return Tone(
@@ -76,6 +75,16 @@ def _lines(power: np.ndarray) -> tuple[float, np.ndarray]:
     in_lines = (mean - smooth)[harmonics].sum()
     beyond_noise = (mean - floor)[mean > floor * (1 + 2.5 * error) ** 3].sum()
     return ramp(sigmas.max(), 4.5, 5.5) * ramp(in_lines / beyond_noise, 0.45, 0.65), harmonics
+
+
+def _is_red(excess: np.ndarray, harmonics: np.ndarray) -> bool:
+    """Red noise passes for lines by chance, and where fitting the pulse has emptied its first harmonic.
+
+    A tone between two harmonics leaves four fifths of its power in them.
+    """
+    if harmonics[0] == 2 and harmonics[-1] == len(harmonics) + 1:
+        return bool(np.sort(excess[harmonics])[-2:].sum() < 0.7 * excess.sum())
+    return bool(excess[harmonics].sum() < 0.4 * excess.sum())
 
 
 def _occupancy(excess: np.ndarray, variance: float) -> float:
