@@ -17,6 +17,7 @@ _IN_SUM = 5.0
 _BESIDE = 2.7
 """The sigmas that condemn a profile by itself, a whole row by its sum, and a neighbour of a bad profile."""
 _RUN_GAIN = 11.0
+_LEAST_BINS = 4
 _MOST_STEPS = 4
 _LEAST_KEPT = 0.02
 
@@ -32,36 +33,40 @@ class Findings:
 
 def find_interference(fold: Fold) -> Findings:
     """The fold must have a cube. A constant profile is bad: it is a dropout, and only dilutes the rest."""
-    assert fold.weights is not None
+    assert fold.cube is not None and fold.weights is not None
+    if fold.cube.shape[2] < _LEAST_BINS:
+        return Findings(np.zeros(fold.weights.shape, bool), np.zeros(fold.weights.shape))
     cube = Cube.of(fold)
     bad, power = fold.weights > 0, np.zeros(fold.weights.shape)
     if cube.live.any():
         left = residue(cube, cube.live, first=True)
-        found = _disturbed(cube, left)
+        found = _disturbed(cube, left, faint=False)
         if (cube.live & ~found).any():
             left = residue(cube, cube.live & ~found)
-            found = _disturbed(cube, left)
+            found = _disturbed(cube, left, faint=True)
         found = _sparing_the_quietest(found, left.variance, cube.live)
         bad[cube.index] &= found | ~cube.live
         power[cube.index] = np.maximum(left.variance - 1, 0.01) * found
     return Findings(bad, power + 0.01 * (bad & (power == 0)))
 
 
-def _disturbed(cube: Cube, left: Residue) -> np.ndarray:
+def _disturbed(cube: Cube, left: Residue, faint: bool) -> np.ndarray:
+    """With `faint`, also what shows only in many profiles together, which needs the pulse well removed."""
     live = cube.live
     loud = loudness(left.variance, left.count)
     quiet = live & (loud < 3)
     loud = calibrated(loud, quiet)
     bad = live & (np.maximum(loud, calibrated(structure(left.values), quiet)) > _ALONE)
-    bad |= live & left.raised
-    for _ in range(2):
-        rest = np.where(live & ~bad, loud, np.nan)
-        bad |= live & (raised_runs(rest.T, _RUN_GAIN).T | raised_runs(rest, _RUN_GAIN)) & (rest > -1)
-    bad |= _shared(left.faint, live & ~bad)
-    if cube.dedispersed and cube.delays.any():
-        bad |= _shared(rotate(left.faint, -cube.delays), live & ~bad)
-    bad |= _shared(left.faint.transpose(1, 0, 2), (live & ~bad).T).T
-    return _grown(bad, live, left.values, loud)
+    if faint:
+        bad |= live & left.raised
+        for _ in range(2):
+            rest = np.where(live & ~bad, loud, np.nan)
+            bad |= (raised_runs(rest.T, _RUN_GAIN).T | raised_runs(rest, _RUN_GAIN)) & (rest > -1)
+        bad |= _shared(left.faint, live & ~bad)
+        if cube.dedispersed and cube.delays.any():
+            bad |= _shared(rotate(left.faint, -cube.delays), live & ~bad)
+        bad |= _shared(left.faint.transpose(1, 0, 2), (live & ~bad).T).T
+    return _grown(bad, live, left, loud)
 
 
 def _shared(values: np.ndarray, open_: np.ndarray) -> np.ndarray:
@@ -78,10 +83,11 @@ def _shared(values: np.ndarray, open_: np.ndarray) -> np.ndarray:
     return found & open_
 
 
-def _grown(bad: np.ndarray, live: np.ndarray, values: np.ndarray, loud: np.ndarray) -> np.ndarray:
+def _grown(bad: np.ndarray, live: np.ndarray, left: Residue, loud: np.ndarray) -> np.ndarray:
     """Adds the neighbours that hold a trace of the same waveform: the skirts of a spot."""
     bad, fresh = bad.copy(), bad
-    for _ in range(_MOST_STEPS):
+    # After the first step the pulse is no part of the waveform, or a whole scintle would follow.
+    for values in (left.keen, *[left.values] * (_MOST_STEPS - 1)):
         edge = ndimage.binary_dilation(fresh, np.ones((3, 3), bool)) & live & ~bad
         if not edge.any():
             break
@@ -97,15 +103,15 @@ def _grown(bad: np.ndarray, live: np.ndarray, values: np.ndarray, loud: np.ndarr
             models += weight * values[near]
             count += weight**2
         fresh = np.zeros_like(bad)
-        fresh[edge] = np.maximum(likeness(values[edge], models / np.sqrt(count)), loud[edge] - 0.4) > _BESIDE
+        fresh[edge] = (
+            np.maximum(likeness(left.keen[edge], models / np.sqrt(count)), loud[edge] - 0.4) > _BESIDE
+        )
         bad |= fresh
     return bad
 
 
 def _sparing_the_quietest(bad: np.ndarray, variance: np.ndarray, live: np.ndarray) -> np.ndarray:
-    """Where nearly everything is disturbed, keep the profiles whose sum has the best signal to noise."""
+    """Where nearly everything is disturbed, the least disturbed profiles are the best there is."""
     if (live & ~bad).sum() > _LEAST_KEPT * live.sum():
         return bad
-    ordered = np.sort(variance[live])
-    worth = np.arange(1, len(ordered) + 1) ** 2 / np.cumsum(np.maximum(ordered, 1))
-    return bad & (variance > ordered[worth.argmax()])
+    return bad & (variance > 2 * np.quantile(variance[live], 0.1))

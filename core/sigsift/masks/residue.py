@@ -3,15 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from sigsift.features.residual import mean_square
-from sigsift.masks.noise import expected_noise, raised_baselines
-from sigsift.masks.pulse import Template, believable, dispersed_bursts, find_template, shape_error
+from sigsift.masks.baselines import raised_baselines
+from sigsift.masks.evidence import loudness
+from sigsift.masks.heights import believable
+from sigsift.masks.noise import expected_noise
+from sigsift.masks.pulse import Template, find_template
+from sigsift.masks.straying import dispersed_bursts, shape_errors
 from sigsift.signals import Fold
 from sigsift.views.fold_arrays import dispersion_shifts
 
-_FIRST_ERROR = 0.5
+_FIRST_ERROR = 0.4
 """The error allowed in the pulse's shape until it has been measured."""
+_WHOLE = 0.6
+"""With less of the cube usable, its gaps make the drift of the baseline unsure."""
 _FLAT = 1e-6
 """A profile whose spread is below this share of its level is constant: float32 holds 7 digits."""
 _MOST_VALUES = 1 << 24
@@ -60,6 +67,8 @@ class Residue:
     """Shaped like the cube. Bins under a bright pulse are damped, as its shape is never known exactly."""
     faint: np.ndarray
     """The same, damped enough to be summed along a row or a column."""
+    keen: np.ndarray
+    """`values`, with the pulse left in as far as it is brighter than nearby."""
     variance: np.ndarray
     """Of each profile in `values`, over `count` free bins."""
     count: np.ndarray
@@ -73,45 +82,76 @@ class Fit:
     noise: np.ndarray
     """(subints, channels), in the cube's unit."""
     heights: np.ndarray
-    """(subints, channels), in units of the noise."""
+    surprise: np.ndarray
+    """As `believable` gives them."""
     baseline: np.ndarray
 
 
-def fit(cube: Cube, usable: np.ndarray) -> Fit:
+def fit(cube: Cube, usable: np.ndarray, first: bool = False) -> Fit:
     """The pulse and the noise. Only the `usable` profiles shape the pulse."""
     values, live = cube.values, cube.live
-    template = find_template(values, usable, cube.delays * (not cube.dedispersed))
+    # The skirts of a spot are too faint to have been found, but can outweigh a faint pulsar.
+    clear = usable & ~ndimage.binary_dilation(live & ~usable, np.ones((3, 3), bool))
+    template = find_template(
+        values,
+        clear if clear.sum() > usable.sum() / 2 else usable,
+        cube.delays * (not cube.dedispersed),
+        first,
+    )
     heights = template.heights(values)
     left = values - heights[..., None] * template.shapes
     bright = np.quantile(heights[usable] / np.sqrt(mean_square(left)[usable] + 1e-12), 0.9)
-    off_pulse = 1 / (1 + (np.float32(_FIRST_ERROR * bright) * template.outline) ** 2)
-    bins = values.shape[2]
-    variance = np.vecdot(left * left, off_pulse) / off_pulse.sum(axis=1) * bins / max(bins - 1, 1)
+    off_pulse = 1 / (1 + (np.float32(bright / 2) * template.reach) ** 2)
+    variance = _variance(_centred(left, off_pulse), off_pulse)
     baseline = np.where(live, cube.mean - heights * template.share_of_mean, np.nan)
-    noise = expected_noise(np.where(live, variance + 1e-12, np.nan), baseline, int(off_pulse[0].sum()))
-    return Fit(template, noise, believable(heights / noise, usable), baseline)
+    variance = np.where(live, variance + 1e-12, np.nan)
+    noise = expected_noise(variance, baseline, cube.index[1][0], int(off_pulse[0].sum()))
+    bins = values.shape[2]
+    misfit = bins * (mean_square(left) / noise**2 - 1) - 3 * np.sqrt(2 * bins)
+    return Fit(template, noise, *believable(heights / noise, misfit, usable), baseline)
+
+
+def _centred(values: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """An error under the pulse moves a profile's mean, and so every bin off the pulse."""
+    return values - (np.vecdot(values, trust) / trust.sum(axis=-1))[..., None]
+
+
+def _variance(values: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    return np.vecdot(values * values, trust) / np.maximum(trust.sum(axis=-1) - 1, 1)
 
 
 def residue(cube: Cube, usable: np.ndarray, first: bool = False) -> Residue:
     """On the `first` pass interference may be among the `usable`, so the pulse's error is not measured."""
-    found = fit(cube, usable)
-    template, heights, bins = found.template, found.heights, cube.values.shape[2]
-    left = cube.values / found.noise[..., None] - heights[..., None] * template.shapes
-    error = _FIRST_ERROR if first else shape_error(left, heights, usable, template)
-    doubt = (np.float32(error) * np.maximum(heights, 0)[..., None] * template.outline) ** 2
+    found = fit(cube, usable, first)
+    template, bins = found.template, cube.values.shape[2]
+    left = cube.values / found.noise[..., None] - found.heights[..., None] * template.shapes
+    heights = np.maximum(found.heights, max(found.heights[usable].mean() / 2, 0))
+    away = 1 / (1 + (2 * heights[..., None] * template.reach) ** 2)
+    left = _centred(left, away)
+    calm = usable | (cube.live & (loudness(_variance(left * np.sqrt(away), away), away.sum(axis=2)) < 3))
+    errors = _FIRST_ERROR * template.reach if first else shape_errors(left, heights, calm, template)
+    doubt = heights[..., None] ** 2 * (errors**2 + template.noise**2)
+    slack = np.sqrt(doubt).mean(axis=2) + 0.2 * heights * template.outline.mean()
     if np.ptp(cube.delays) * bins > 2:
-        bursts = dispersed_bursts(left, cube.delays, cube.dedispersed)
+        bursts = dispersed_bursts(left / np.sqrt(1 + doubt), cube.delays, cube.dedispersed)
         if cube.dedispersed:  # Here interference that was added afterwards is straight as well.
-            bursts &= template.outline > 0.1 * template.outline.max()
-        if bursts.any():
-            doubt[bursts] = 1e12
-            left -= np.mean(left * ~bursts, axis=2, keepdims=True) / np.mean(
-                ~bursts + 1e-9, axis=2, keepdims=True
-            )
-            heights = heights + np.abs(left * bursts).sum(axis=2) * bursts.any(axis=2)
-    trust = 1 / (1 + doubt)
-    values, count = left * np.sqrt(trust), trust.sum(axis=2) + 1e-6
-    variance = np.vecdot(values * values, trust) / count * bins / max(bins - 1, 1)
-    slack = max(error, 0.2) * np.maximum(heights, 0) * template.outline.mean()
-    raised = raised_baselines(found.baseline, found.noise, slack, bins)
-    return Residue(values, left / np.sqrt(1 + max(cube.live.shape) * doubt), variance, count - 1, raised)
+            bursts &= template.reach > 0.3 * template.reach.max()
+        doubt[bursts] = 1e12
+        slack += 2 * np.vecdot(np.abs(left), bursts) / bins
+    trust, in_sums = 1 / (1 + doubt), 1 / (1 + max(cube.live.shape) * doubt)
+    values, faint = (_centred(left, weight) * np.sqrt(weight) for weight in (trust, in_sums))
+    keen = values + found.surprise[..., None] * template.shapes
+    raised = np.zeros_like(usable) if first else _raised(cube, found, usable, slack)
+    return Residue(values, faint, keen, _variance(values, trust), trust.sum(axis=2) - 1, raised)
+
+
+def _raised(cube: Cube, found: Fit, usable: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    raised = np.zeros_like(usable)
+    if usable.sum() > _WHOLE * cube.live.sum():
+        rows, columns = index = np.ix_(usable.any(axis=1), usable.any(axis=0))
+        baseline = np.where(usable, found.baseline, np.nan)[index]
+        places = cube.index[0][rows[:, 0], 0], cube.index[1][0, columns[0]]
+        raised[index] = raised_baselines(
+            baseline, found.noise[index], slack[index], places, cube.values.shape[2]
+        )
+    return raised
