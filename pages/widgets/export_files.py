@@ -20,8 +20,14 @@ def files_panel(selection: Selection) -> None:
     dataset = selection.dataset
     menu, panel = st.columns([1, 3], gap="large")
     offered = sorted(formats_for(dataset.kind), key=lambda name: name in ("csv", "parquet"))
+    last = next((job.arguments["format"] for job in latest_jobs(dataset, ["export"])), offered[0])
     format = menu.radio(
-        "Format", offered, format_func=lambda name: FORMATS[name].title, label_visibility="collapsed"
+        "Format",
+        offered,
+        offered.index(last),
+        lambda name: FORMATS[name].title,
+        f"export format {dataset.uid}",
+        label_visibility="collapsed",
     )
     with panel:
         st.subheader(FORMATS[format].title, anchor=False)

@@ -8,7 +8,11 @@ from sigsift.pipeline.grouping import grouping
 from sigsift.store.labels import ORIGINS
 from sigsift.store.predictions import load_predictions
 
-_CONFIDENCES = (None, 0.99, 0.95, 0.9, 0.8, 0.7, 0.5, 0.0)
+_CONFIDENCES = {
+    "Do not count": None,
+    **{f"Confidence {least} or more": least for least in (0.99, 0.95, 0.9, 0.8, 0.7, 0.5)},
+    "Count all": 0.0,
+}
 _ORIGIN_HELP = "Expert: the item was looked at. Cluster: its group was named. Imported: from a file."
 _CONFIDENCE_HELP = (
     "An item without a label then counts under its predicted class, and is left out if that is less sure. "
@@ -16,22 +20,17 @@ _CONFIDENCE_HELP = (
 )
 
 
-def _confidence_text(least: float | None) -> str:
-    return "Do not count" if least is None else f"Confidence {least:g} or more" if least else "Count all"
-
-
 def limits(dataset: Dataset) -> Selection:
     stored, predictions = dataset.stored, load_predictions(dataset.stored)
     for_labels, for_origins, for_clusters, for_confidence = st.columns([3, 2, 2, 2])
-    least = for_confidence.selectbox(
+    choice = for_confidence.selectbox(
         "Predictions",
-        _CONFIDENCES,
-        format_func=_confidence_text,
+        list(_CONFIDENCES),
         key=f"export confidence {stored.uid}",
         help=_CONFIDENCE_HELP,
-        placeholder=_confidence_text(None),
         disabled=predictions is None,
     )
+    least = _CONFIDENCES[choice]
     predicted = predictions.classes if predictions and least is not None else ()
     names = sorted({*stored.ledger.labels.names, *predicted}, key=str.casefold)
     labels = for_labels.multiselect("Labels", names, key=f"export labels {stored.uid}", placeholder="All")

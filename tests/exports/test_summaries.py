@@ -112,7 +112,7 @@ def test_occurrence_finds_the_hour_frequency_and_source_of_a_transmitter(tmp_pat
     assert (hours[7], hours[19], np.isnan(hours).sum()) == (0.5, 0, 22)
     dataset.export(tmp_path / "when.csv", "occurrence", labels="aircraft")
     seen = pd.read_csv(tmp_path / "when.csv").query("count > 0").groupby("against")["from"].agg(list)
-    assert (seen["Source"], seen["Frequency (MHz)"]) == (["A"], ["1090.0"])
+    assert (seen["Source"], seen["Frequency (MHz)"]) == (["A"], ["1090"])
     assert seen["Date (UTC)"] == dates[:10].strftime("%Y-%m-%d").tolist()
 
 

@@ -12,7 +12,7 @@ from sigsift.cli import main
 from sigsift.errors import SigSiftError
 from sigsift.exports.formats import FORMATS, WRITERS
 from sigsift.pipeline.metadata import EXPORT_COLUMNS
-from tests.exports.datasets import AWKWARD, predict, table
+from tests.exports.datasets import AWKWARD, analysed, predict, table
 
 LABELS = [*AWKWARD, "-5", "@x", "'=kept", "NA", "007", 'a,"b"', "two\nlines", "a & b", "bell\x07"]
 
@@ -83,6 +83,16 @@ def test_a_fits_table_is_valid_and_says_that_it_escapes_other_scripts(rows, tmp_
     assert np.array_equal(read["a"], rows.frame()["a"])
     assert not read["unknown"].any()
     assert "ASCII" in notes.text
+
+
+@pytest.mark.parametrize("name", ["out.fits", "out.vot"])
+def test_catalogues_hold_every_type_of_column(tmp_path, name):
+    frame = pd.DataFrame({"a": np.arange(40, dtype="f4") ** 2, "small": np.int8(-3), "big": np.uint32(4e9)})
+    frame["flag"], frame["gappy"] = frame.index % 2 == 0, pd.array([None, *range(39)], dtype="Int64")
+    frame.to_parquet(tmp_path / "in.parquet")
+    analysed(tmp_path, tmp_path / "in.parquet").export(tmp_path / name)
+    read = Table.read(tmp_path / name).to_pandas()
+    assert np.array_equal(read[list(frame)].astype(float), frame.astype(float), equal_nan=True)
 
 
 def test_features_line_up_with_their_items(rows, tmp_path):

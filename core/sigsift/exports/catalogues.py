@@ -16,8 +16,9 @@ from sigsift.progress import Progress
 _NOT_FITS = r"[^ -~]"
 _NOT_XML = "[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 _UNITS = {"mhz_per_s": "MHz/s", "mhz": "MHz", "hz": "Hz", "s": "s", "deg": "deg"}
-_VO_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
+_VO_TYPES = {"b": "boolean", "i": "long", "f": "double"}
 _MOST_FITS_COLUMNS, _LONGEST_FITS_NAME = 999, 60
+_FITS_BLOCK = 2880
 _BLOCK = 50_000
 
 
@@ -30,7 +31,8 @@ def _plain(column: pd.Series, forbidden: str) -> pd.Series:
     """Truth values, numbers with NaN for none, or text that the format can hold."""
     kind = column.dtype.kind
     if kind in "biuf":
-        return column.astype(np.float64 if column.hasnans else column.to_numpy().dtype)
+        whole = not column.hasnans and kind != "f" and int(column.max()) < 2**63
+        return column.astype((bool if kind == "b" else np.int64) if whole else np.float64)
     text = column.astype("str") if kind != "M" else _iso(column)
     if (odd := text.str.contains(forbidden, na=False)).any():
         text = text.mask(odd, text.map({each: _escaped(each, forbidden) for each in text[odd].unique()}))
@@ -68,14 +70,31 @@ def write_fits(selection: Selection, out: Path, progress: Progress) -> None:
         )
     columns = (_plain(frame[name], _NOT_FITS) for name in frame)
     arrays = [_as_bytes(column) if column.dtype == "str" else column.to_numpy() for column in columns]
-    table = fits.BinTableHDU(np.rec.fromarrays(arrays, names=names), name="LABELS", character_as_bytes=True)
-    for column in table.columns:
+    row = np.zeros(1, [(name, array.dtype) for name, array in zip(names, arrays, strict=True)])
+    described = fits.BinTableHDU(row, name="LABELS")
+    for column in described.columns:
         column.unit = _unit(column.name)
-    table.writeto(out)
+    described.header["NAXIS2"] = len(frame)
+    with out.open("wb") as file:
+        file.write((fits.PrimaryHDU().header.tostring() + described.header.tostring()).encode())
+        for start in range(0, len(frame), _BLOCK):
+            progress.step("Writing", start, len(frame))
+            file.write(np.rec.fromarrays([_stored(a[start : start + _BLOCK]) for a in arrays]).data)
+        file.write(bytes(-file.tell() % _FITS_BLOCK))
+
+
+def _stored(values: np.ndarray) -> np.ndarray:
+    """As FITS holds them. Astropy's own writer copies all the text several times."""
+    return (
+        np.where(values, b"T", b"F")
+        if values.dtype == bool
+        else values.astype(values.dtype.newbyteorder(">"))
+    )
 
 
 def _field(name: str, column: pd.Series) -> str:
     kind = column.dtype.kind
+    kind = _plain(column, _NOT_XML).dtype.kind if kind in "biu" else kind
     about = {"name": _escaped(name, _NOT_XML), "datatype": _VO_TYPES.get(kind), "unit": _unit(name)}
     if kind not in _VO_TYPES:
         about |= {"datatype": "char" if kind == "M" else "unicodeChar", "arraysize": "*"}

@@ -1,5 +1,6 @@
 """Matplotlib in one style, and the panels that figures and the report share."""
 
+import math
 import re
 import textwrap
 import warnings
@@ -17,7 +18,7 @@ from sigsift.progress import Progress
 from sigsift.views.base import Axis, Picture
 from sigsift.views.resample import bulk, resize
 
-GREY, INK = "#9aa3af", "#1c2430"
+GREY, INK, BLANK = "#9aa3af", "#1c2430", "#e7e9ee"
 _OTHER_SCRIPTS = (
     "Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Nirmala UI",
 )  # fmt: skip
@@ -35,6 +36,7 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "sigsift",
 }
+MOST_IN_A_ROW = 5
 _MOST_CELLS = 384
 
 
@@ -45,7 +47,7 @@ def styled(progress: Progress | None) -> Iterator[None]:
     fonts = ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed), "sans-serif"]
     with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
         mpl.rcdefaults()
-        mpl.rcParams.update({**_STYLE, "font.family": fonts})  # type: ignore[arg-type]
+        mpl.rcParams.update({**_STYLE, "font.family": fonts})  # type: ignore[dict-item]
         yield
     if progress and any("missing from font" in str(warning.message) for warning in caught):
         progress.note("No font here has every character of the names. An SVG figure keeps them as text.")
@@ -65,7 +67,7 @@ def _shrunk(axis: Axis, size: int) -> np.ndarray:
 def _titles(axes: Axes, title: str, x: str, y: str = "") -> None:
     axes.set(title=caption(title[:1].upper() + title[1:]), xlabel=caption(x, 20, 2), ylabel=caption(y, 20, 2))
     axes.locator_params(nbins=4)
-    if max(len(label.get_text()) for label in axes.get_xticklabels()) > 4:
+    if max(len(label.get_text().lstrip("−")) for label in axes.get_xticklabels()) > 4:
         axes.locator_params("x", nbins=2, min_n_ticks=1)
 
 
@@ -79,6 +81,7 @@ def draw_picture(axes: Axes, picture: Picture) -> None:
     )
     x, y = (np.add.outer(v, [-0.25, 0.25]).ravel() if len(v) == 1 else v for v in (x, y))
     axes.pcolormesh(x, y, np.broadcast_to(values, (len(y), len(x))), vmin=low, vmax=high, rasterized=True)
+    axes.set_facecolor(BLANK)
     _titles(axes, picture.name, picture.x.title, picture.y.title)
 
 
@@ -93,19 +96,22 @@ def draw_spread(axes: Axes, spread: Spread, colour: str) -> None:
 
 
 def draw_histogram(axes: Axes, histogram: Histogram, colour: str) -> None:
-    for shares, shade, alpha in ((histogram.everything, GREY, 0.4), (histogram.members, colour, 0.8)):
-        axes.fill_between(histogram.x.values, shares, step="mid", color=shade, alpha=alpha, lw=0)
+    axes.fill_between(histogram.x.values, histogram.members, step="mid", color=colour, alpha=0.7, lw=0)
+    axes.step(histogram.x.values, histogram.everything, where="mid", color=INK, lw=0.7)
     axes.margins(0, 0.02)
     _titles(axes, "", histogram.x.title, "Share")
 
 
-def panel_count(card: Card) -> int:
-    return max(len(card.pictures) + len(card.spreads) + len(card.histograms), 1)
+def grid_of(card: Card) -> tuple[int, int]:
+    """The rows and columns of its panels."""
+    count = max(len(card.pictures) + len(card.spreads) + len(card.histograms), 1)
+    rows = math.ceil(count / MOST_IN_A_ROW)
+    return rows, math.ceil(count / rows)
 
 
 def draw_card(figure: FigureBase, card: Card, colour: str) -> None:
-    """One row: the centre item's views, then its curves over the members' spread."""
-    panels = iter(figure.subplots(1, panel_count(card), squeeze=False)[0])
+    """The centre item's views, then its curves over the members' spread."""
+    panels = figure.subplots(*grid_of(card), squeeze=False).flat
     for picture in card.pictures:
         draw_picture(next(panels), picture)
     for spread in card.spreads:

@@ -1,6 +1,6 @@
 """The map and the cluster sheet, as PDF, SVG or PNG."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -125,7 +125,7 @@ def map_figure(selection: Selection) -> Figure:
         "lw": 0,
         "rasterized": drawn.sum() > _MOST_VECTOR_POINTS,
     }
-    axes.scatter(*run.xy[drawn & ~np.isin(run.numbers, selection.numbers)].T, color="#e4e7ec", **dots)
+    axes.scatter(*run.xy[drawn & ~np.isin(run.numbers, selection.numbers)].T, color=drawing.BLANK, **dots)
     keys: list[Line2D] = []
     for name, colour, numbers in _layers(selection):
         if len(rows := run.rows(numbers)):
@@ -169,7 +169,11 @@ def _sheet(selection: Selection, clusters: list[Cluster]) -> Figure:
     for row, cluster in zip(figure.subfigures(len(clusters), squeeze=False)[:, 0], clusters, strict=True):
         title = f"{caption(cluster.title, 80)} ({counted(len(cluster.numbers))})"
         row.suptitle(title, x=0.005, ha="left", size=8.5, weight="bold")
-        drawing.draw_card(row, card(selection.dataset, selection.analysis, cluster.numbers), cluster.colour)
+        whole = card(selection.dataset, selection.analysis, cluster.numbers)
+        brief = replace(
+            whole, pictures=whole.pictures[:3], histograms=whole.histograms[: drawing.MOST_IN_A_ROW]
+        )
+        drawing.draw_card(row, brief, cluster.colour)
     return figure
 
 

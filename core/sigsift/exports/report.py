@@ -49,7 +49,7 @@ def _occurrence_figure(names: list[str], one: Occurrence) -> Figure:
     figure = Figure((figures.WIDTH_IN, 0.17 * len(names) + (1.1 if one.named else 0.75)))
     axes = figure.subplots()
     edges = np.arange(len(one.bins) + 1) - 0.5 if one.named else one.bins
-    axes.set_facecolor("#e9ebef")
+    axes.set_facecolor(drawing.BLANK)
     mesh = axes.pcolormesh(
         edges, np.arange(len(names) + 1) - 0.5, one.shares, vmin=0, cmap="viridis", rasterized=True
     )
@@ -73,11 +73,12 @@ def _item_name(items: Items, number: int) -> str:
 def _card(selection: Selection, cluster: figures.Cluster) -> dict[str, Any]:
     dataset, run, state = selection.dataset, selection.analysis, selection.state
     summary = card(dataset, run, cluster.numbers)
-    figure = Figure((_PANEL_IN * max(drawing.panel_count(summary), 3), 1.75))
+    rows, columns = drawing.grid_of(summary)
+    figure = Figure((_PANEL_IN * max(columns, 4.5), 1.75 * rows))
     drawing.draw_card(figure, summary, cluster.colour)
     ranked = by_typicality(run, cluster.numbers)
     shown = ranked[np.linspace(0, len(ranked) - 1, min(_MEMBERS, len(ranked))).astype(int)]
-    pictures = [] if dataset.kind == "table" else dataset.items.gather("pictures", shown)
+    pictures = np.zeros(0) if dataset.kind == "table" else dataset.items.gather("pictures", shown)
     noted = np.intersect1d(cluster.numbers, [number for number, note in state.notes.items() if note])
     notes: dict[str, list[str]] = {}
     for number in noted.astype(int).tolist():

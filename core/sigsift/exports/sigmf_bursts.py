@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from sigsift.exports import sigmf_fields as sigmf
@@ -17,11 +16,11 @@ def write_bursts(selection: Selection, out: Path, progress: Progress) -> None:
     """The samples are the recording's own, unfiltered; an annotation gives the burst's band."""
     items, numbers, said = selection.dataset.items, selection.numbers, sigmf.said(selection)
     dates = selection.frame["date"] if "date" in selection.frame else pd.Series(pd.NaT, range(len(numbers)))
-    stems = np.empty(len(numbers), object)
+    stems: dict[int, Path] = {}
     for folder, group in zip(distinct_names(g.name for g in selection.groups), selection.groups, strict=True):
         (out / folder).mkdir(parents=True)
         names = (f"{stem_of(items.source(n))[-100:]}_{items.spans['start'][n]}" for n in numbers[group.rows])
-        stems[group.rows] = [out / folder / name for name in distinct_names(names)]
+        stems |= zip(group.rows, (out / folder / name for name in distinct_names(names)), strict=True)
     done = 0
     for source, rows in selection.by_source:
         with reopened(source, "iq") as (recording, _):

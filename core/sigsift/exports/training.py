@@ -80,7 +80,7 @@ def _signals(selection: Selection, numbers: np.ndarray, progress: Progress) -> I
 
 
 def _picture(viewer: Viewer, signal: Any) -> np.ndarray:
-    """An image keeps its size and colours. Three views become red, green and blue."""
+    """An image keeps its size and colours. The first three views become red, green and blue."""
     if isinstance(signal, signals.Image) and signal.colour is not None:
         return signal.colour
     shape = signal.pixels.shape if isinstance(signal, signals.Image) else (PNG_SIDE, PNG_SIDE)

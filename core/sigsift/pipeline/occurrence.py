@@ -16,7 +16,7 @@ from sigsift.store.dataset import StoredDataset
 if TYPE_CHECKING:
     import pandas as pd
 
-_BINS, _MOST_NAMES = 48, 20
+_BINS, _MOST_NAMES, _FEW_VALUES = 48, 20, 8
 _STEPS = "1ms 10ms 100ms 1s 10s 1min 10min 1h 6h 1D 7D MS QS YS".split()  # noqa: SIM905
 _UNTUNED = {
     "freq_offset_mhz": "Frequency offset (MHz)",
@@ -73,7 +73,10 @@ def _between(title: str, edges: np.ndarray, values: pd.Series) -> Binned:
 
 def _by_number(title: str, values: pd.Series) -> Iterator[Binned]:
     values = values.where(np.isfinite(values))
-    if values.count():
+    if 0 < len(few := np.sort(values.dropna().unique())) <= _FEW_VALUES:  # such as a telescope's receivers
+        places = np.where(values.notna(), np.searchsorted(few, values), -1)
+        yield title, np.array([f"{value:.10g}" for value in few], object), places
+    elif values.count():
         yield _between(title, np.histogram_bin_edges(values.dropna(), 2 * _BINS), values)
 
 
