@@ -26,6 +26,8 @@ _WIDTHS = np.array([2.0, 0.5], np.float32)
 _NOISE = 0.03
 _LINEAR = 2
 _USUAL_WEIGHTS = np.array([3.0, 3.0])
+_MIXED_SURPRISES = 7
+"""Where classes are mixed, sure predictions fail more often than a few labels can show."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,17 @@ class FeatureClassifier(Learner):
             scores[:, out] = kernels[:, out][..., kept] @ _ridge(kernels[:, kept][..., kept], targets[kept])
             unknown[out] = novelty.outside(apart[np.ix_(out, kept)], codes[kept], known["radii"])
         held = np.flatnonzero(examples.folds.fold >= 0)
-        blend = fit_blend(scores[:, held], codes[held], _USUAL_WEIGHTS, SURPRISES)
+        surprises = SURPRISES + _MIXED_SURPRISES * known["mixed"].item()
+        blend = fit_blend(scores[:, held], codes[held], _USUAL_WEIGHTS, surprises)
         fitted = {"scale": np.array([scale]), "dual": _ridge(kernels, targets).astype(np.float32)}
         verdicts = Verdicts(blend.probabilities(scores[:, held]), unknown[held], rows[held])
         return Fitted(scaling | known | fitted | calibration(blend), held, verdicts.named)
 
     def judge(self, weights: Weights, rows: np.ndarray) -> Verdicts:
-        rows = _scaled(rows, weights)
+        blank, rows = np.isnan(rows).mean(axis=1) > 0.5, _scaled(rows, weights)
         apart = distances(rows, weights["vectors"])
         chances = calibrated(weights, _kernels(apart, weights["scale"]) @ weights["dual"])
-        return Verdicts(chances, novelty.outside(apart, weights["codes"], weights["radii"]), rows)
+        return Verdicts(chances, blank | novelty.outside(apart, weights["codes"], weights["radii"]), rows)
 
 
 def _scaling(examples: Examples) -> dict[str, np.ndarray]:

@@ -5,6 +5,7 @@ import numpy as np
 from sigsift.features.emitter import EmitterDescriptors
 from sigsift.identify.geometry import distances
 from sigsift.identify.learners import Weights
+from sigsift.identify.scoring import held_out_folds
 from sigsift.identify.windows import fixed_noise, lowered, snr_of, white_noise
 from sigsift.progress import Context
 from sigsift.signals import IQ
@@ -31,12 +32,14 @@ def descriptor_vectors(rows: np.ndarray) -> np.ndarray:
 
 
 def build_ladder(
-    windows: np.ndarray, codes: np.ndarray, fold: np.ndarray, top: float, context: Context
+    windows: np.ndarray, codes: np.ndarray, groups: np.ndarray, top: float, context: Context
 ) -> dict[str, np.ndarray]:
     """For each SNR up to `top`: the classes' centres, and how far from them their held-out members lie."""
     rng, size = np.random.default_rng(context.seed), windows.shape[1]
     levels = np.append(_RUNGS[top * size > _RUNGS * 1.5] / size, top)
-    members = [rng.permutation(np.flatnonzero(codes == code)) for code in np.unique(codes)]
+    members = [rng.permutation(np.flatnonzero(codes == code))[:_COPIES] for code in np.unique(codes)]
+    chosen, fold = np.concatenate(members), np.full(len(codes), -1)
+    fold[chosen] = held_out_folds(codes[chosen], groups[chosen]).fold
     rows = np.concatenate([np.resize(part, _COPIES) for part in members])
     snr, counts, rungs = snr_of(windows[rows]), np.bincount(codes[fold >= 0], minlength=len(members)), []
     for done, level in enumerate(levels):

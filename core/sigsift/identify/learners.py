@@ -22,6 +22,8 @@ SURPRISES = 0.5
 _DETAIL = 32
 _KNOWN_DETAIL = 0.25
 """How far the members of a class lie from its centre, where classes lie 1.4 apart."""
+_LEANING = 0.2
+"""How far a doubtful item leans towards its other likely classes."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,9 @@ def sharpened(verdicts: Verdicts, detail: np.ndarray) -> np.ndarray:
     unknown = verdicts.unknown[:, None]
     detail = detail - detail.mean(axis=0)
     detail /= np.sqrt(np.vecdot(detail, detail).mean()) or 1
-    parts = [verdicts.probabilities * ~unknown, unknown, detail * np.where(unknown, 1, _KNOWN_DETAIL)]
+    chances = verdicts.probabilities
+    corners = np.eye(chances.shape[1])[chances.argmax(axis=1)] * (1 - _LEANING) + chances * _LEANING
+    parts = [corners * ~unknown, unknown, detail * np.where(unknown, 1, _KNOWN_DETAIL)]
     return np.hstack(parts, dtype=np.float32)
 
 

@@ -74,6 +74,6 @@ def taught(
         return nn.functional.cross_entropy(network(noisy.to(batch.device)), truth, label_smoothing=0.01)
 
     optimiser = torch.optim.AdamW(network.parameters(), _RATE / (2 if start else 1), weight_decay=0.05)
-    plan = Plan(_EPOCHS, _BATCH, mixed=False)
+    plan = Plan(_EPOCHS, _BATCH, mixed=False, checkpoint="continued" if start else "first")
     train(network, [optimiser], step, max(draws // _EPOCHS, _BATCH), plan, context)
     return arrays_of(network)

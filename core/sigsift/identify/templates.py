@@ -113,7 +113,8 @@ def _waveforms(windows: np.ndarray) -> list[tuple[np.ndarray, int, float]]:
         own = [match(found.aligned, _cleaned(total - found.aligned), 1).misfit for found in group]
         carriers = [found.cycles for found in group]
         reach = round(np.ptp(carriers) * size * (0.75 + 3 / len(group))) + 3
-        template = _cleaned(total) * turning((min(carriers) + max(carriers)) / 2, size)
+        # A whole number of cells leaves no step of phase where the template wraps round.
+        template = _cleaned(total) * turning(round((min(carriers) + max(carriers)) / 2 * size) / size, size)
         waveforms.append((template, min(reach, 2 * _WIDEST), _TOLERANCE + 2 * min(max(own), _REPEATS)))
         misfits += own
     strays = len(waiting) + np.sum(np.array(misfits) > _REPEATS)

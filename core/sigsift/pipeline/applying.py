@@ -115,6 +115,8 @@ def apply(model: str | Path, dataset: StoredDataset, progress: Progress, any_ban
             raise SigSiftError(f"The items of '{dataset.name}' {'; or '.join(objections)}. {_ANYWAY}")
         for reason, refused in objections.items():
             noting.note(f"{len(refused):,} of the items {reason}. They are marked unknown.")
+        if dataset.uid in judge.card.datasets:
+            noting.note("The model learned from this dataset's labels, so any score in this run flatters it.")
         suited = LEARNERS[judge.card.method].analysis
         recipe = current_recipe(dataset, kind).without("features", "prepare", *suited)
         settings = {f"features.{name}": value for name, value in values_of(judge.features).items()}

@@ -1,9 +1,9 @@
 """Which of a folder's files are new, and no longer being written."""
 
 import contextlib
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 
 import psutil
 
@@ -26,7 +26,7 @@ class Arrivals:
 
     def ready(self) -> list[Found]:
         """Each file once, and again if it changes."""
-        now, before, settled = time.monotonic(), self.waiting, []
+        now, before, settled = monotonic(), self.waiting, []
         self.waiting = {}
         for found in find_files([self.folder], self.workspace):
             path = found.source.path

@@ -1,7 +1,7 @@
 """From a dataset's labels to a saved model."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from sigsift.errors import SigSiftError
 from sigsift.identify.card import CARD, Card, read_card
+from sigsift.identify.intake import Intake
 from sigsift.identify.learners import LEARNERS, Examples, Learner, grouped, under
 from sigsift.identify.model import Model, load_model, serialised
 from sigsift.identify.scope import Scope
@@ -23,10 +24,11 @@ from sigsift.signals import Kind
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.files import content_key
 from sigsift.store.models import check_place, model_place, save_model
-from sigsift.views.channel import BRIEF
 
 _KEPT = 2500
 """Examples that a model keeps, so that it can later learn a class without forgetting the others."""
+_PULSE = 4096
+"""Longer IQ items are mostly packets, which the descriptors tell apart better and sooner."""
 _FRESH = "Train it afresh (--fresh), or choose another name."
 _FROM_CLUSTERS = " {:.0%} of those labels came from naming clusters, which flatters the score."
 
@@ -37,6 +39,16 @@ def kind_of(dataset: StoredDataset) -> Kind:
     return dataset.kind
 
 
+@dataclass(frozen=True)
+class _Course:
+    """All that a model is to be taught."""
+
+    intake: Intake
+    lessons: Lessons
+    scope: Scope
+    datasets: Mapping[str, str]
+
+
 def train(
     dataset: StoredDataset,
     model: str | Path,
@@ -45,39 +57,53 @@ def train(
     settings: Mapping[str, Any] | None = None,
     fresh: bool = False,
 ) -> Card:
-    """A model that exists keeps what other datasets taught it, unless `fresh`. `settings` may hold a `seed`."""
+    """A model that exists keeps what other datasets taught it, unless `fresh`. `settings` may hold `seed`."""
     kind, folder, settings = kind_of(dataset), model_place(dataset.root, model), dict(settings or {})
     check_place(folder)
     earlier = None if fresh else _taught_elsewhere(folder, dataset)
     method = method or (earlier.card.method if earlier else _default_method(dataset))
-    seed = build(RunOptions, {"seed": settings.pop("seed", 0)}).seed
-    learner = _learner(method, kind, {**(earlier.card.settings if earlier else {}), **settings}, earlier)
-    context, numbers = Context(seed, progress), labelled(dataset, learner.most)
-    facts = dataset.items.facts.iloc[numbers]
-    scope, datasets = Scope.of(kind, facts), {dataset.uid: dataset.name}
+    context = Context(build(RunOptions, {"seed": settings.pop("seed", 0)}).seed, progress)
+    learner = _learner(method, kind, settings, earlier)
     with _alone(dataset, progress):
-        intake = earlier.intake if earlier else intake_for(dataset, kind, numbers, learner)
-        lessons = lessons_of(dataset, kind, numbers, intake, context)
-    if earlier:
-        known = Scope(**earlier.card.scope)
-        for reason in known.objections(kind, facts) if intake.front == "windows" else ():
+        course = _course(dataset, learner, earlier, context)
+    key = content_key(
+        method, values_of(learner), context.seed, course.lessons.rows, course.lessons.names.tolist()
+    )
+    card, weights = _taught(
+        kind, method, learner, course, replace(context, folder=dataset.cache / f"model-{key}.work")
+    )
+    save_model(folder, card, weights)
+    progress.note(f"Saved a model of {len(card.classes):,} classes in {folder}.")
+    return card
+
+
+def _course(dataset: StoredDataset, learner: Learner, earlier: Model | None, context: Context) -> _Course:
+    kind, numbers = kind_of(dataset), labelled(dataset, learner.most)
+    facts, own = dataset.items.facts.iloc[numbers], {dataset.uid: dataset.name}
+    intake = earlier.intake if earlier else intake_for(dataset, kind, numbers, learner)
+    lessons, scope = lessons_of(dataset, kind, numbers, intake, context), Scope.of(kind, facts)
+    if earlier is None:
+        return _Course(intake, lessons, scope, own)
+    known = Scope(**earlier.card.scope)
+    if intake.front == "windows":  # Their rate and tuning are fixed, so the scope cannot grow.
+        for reason in known.objections(kind, facts):
             raise SigSiftError(f"Some of the labelled items {reason}. {_FRESH}")
-        lessons = _kept_lessons(earlier, dataset, progress).joined(lessons)
-        scope, datasets = (
-            scope if intake.front != "windows" else Scope(),
-            {**earlier.card.datasets, **datasets},
-        )
-        scope = known.joined(scope)
+        scope = Scope()
+    lessons = _kept_lessons(earlier, dataset, context.progress).joined(lessons)
+    return _Course(intake, lessons, known.joined(scope), {**earlier.card.datasets, **own})
+
+
+def _taught(
+    kind: Kind, method: str, learner: Learner, course: _Course, context: Context
+) -> tuple[Card, bytes]:
+    lessons = course.lessons.take(thinned(course.lessons.names, learner.most))
     classes, codes = np.unique(lessons.names, return_inverse=True)
     if len(classes) < 2:
         raise SigSiftError(
             f"Every label is “{classes[0]}”. A model needs two classes: label some others too."
         )
-    examples = Examples(
-        lessons.rows, codes, held_out_folds(codes, lessons.recording, seed=seed), intake.one_scale
-    )
-    key = content_key(method, values_of(learner), seed, lessons.rows, codes)
-    fitted = learner.fit(examples, replace(context, folder=dataset.cache / f"model-{key}.work"))
+    folds = held_out_folds(codes, lessons.recording, seed=context.seed)
+    fitted = learner.fit(Examples(lessons.rows, codes, folds, course.intake.one_scale), context)
     kept = vars(replace(lessons, names=codes).take(thinned(codes, _KEPT)))
     weights, digest = serialised({**fitted.weights, **grouped(lessons=kept)})
     from_clusters = lessons.grouped[fitted.held].sum() / max(len(fitted.held), 1)
@@ -85,25 +111,22 @@ def train(
         kind=kind,
         method=method,
         settings=values_of(learner),
-        intake=asdict(intake),
-        scope=asdict(scope),
+        intake=asdict(course.intake),
+        scope=asdict(course.scope),
         classes=classes.tolist(),
         examples=np.bincount(codes).tolist(),
         held_out=confusion(codes[fitted.held], fitted.named, len(classes)).counts.tolist(),
-        scored=examples.folds.says + (_FROM_CLUSTERS.format(from_clusters) if from_clusters else ""),
-        datasets=datasets,
+        scored=folds.says + (_FROM_CLUSTERS.format(from_clusters) if from_clusters else ""),
+        datasets=course.datasets,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         digest=digest,
     )
-    save_model(folder, card, weights)
-    progress.note(f"Saved a model of {len(classes):,} classes in {folder}.")
-    return card
+    return card, weights
 
 
 def _default_method(dataset: StoredDataset) -> str:
-    """The emitter model sees only a part of a long item, and the descriptors take in more."""
     spans = dataset.items.spans[dataset.ledger.labels.current]
-    brief = dataset.kind == "iq" and np.median(spans["stop"] - spans["start"]) <= BRIEF
+    brief = dataset.kind == "iq" and np.median(spans["stop"] - spans["start"]) <= _PULSE
     return "emitter" if brief else "features"
 
 
@@ -111,12 +134,14 @@ def _learner(method: str, kind: Kind, settings: Mapping[str, Any], earlier: Mode
     if kind not in LEARNERS[method].kinds:
         fitting = ", ".join(name for name in LEARNERS.names if kind in LEARNERS[name].kinds)
         raise SigSiftError(f"The method '{method}' is not for {kind} data. Choose from: {fitting}.")
-    if earlier and (earlier.card.kind, earlier.card.method) != (kind, method):
+    if earlier is None:
+        return build(LEARNERS[method], settings)
+    if (earlier.card.kind, earlier.card.method) != (kind, method):
         was = f"method '{earlier.card.method}', for {earlier.card.kind} data"
         raise SigSiftError(f"That model ({was}) holds examples from other datasets. {_FRESH}")
-    learner = build(LEARNERS[method], settings)
-    for name in learner.preparing if earlier else ():
-        if earlier and getattr(learner, name) != getattr(earlier.learner, name):
+    learner = build(LEARNERS[method], {**earlier.card.settings, **settings})
+    for name in learner.preparing:
+        if getattr(learner, name) != getattr(earlier.learner, name):
             raise SigSiftError(f"That model holds examples prepared with another '{name}'. {_FRESH}")
     return learner
 

@@ -72,7 +72,7 @@ def _identified(judge: Judge, files: list[Found], request: Request) -> list[Arri
         strays = {found.source.path for found in files if found.stray}
         for source in loaded.unread:
             if source.path not in strays:
-                judge.progress.skipped(f"{source.name}: {source.problem}")
+                judge.progress.note(f"Skipped {source.name}: {source.problem}")
         items, labels, earlier = dataset.items, dataset.ledger.labels, load_predictions(dataset)
         if earlier and (earlier.made_by.get("digest"), list(earlier.classes)) != (
             judge.card.digest,
