@@ -78,7 +78,7 @@ def _card(selection: Selection, cluster: figures.Cluster) -> dict[str, Any]:
     drawing.draw_card(figure, summary, cluster.colour)
     ranked = by_typicality(run, cluster.numbers)
     shown = ranked[np.linspace(0, len(ranked) - 1, min(_MEMBERS, len(ranked))).astype(int)]
-    pictures = np.zeros(0) if dataset.kind == "table" else dataset.items.gather("pictures", shown)
+    pictures: Any = () if dataset.kind == "table" else dataset.items.gather("pictures", shown)
     noted = np.intersect1d(cluster.numbers, [number for number, note in state.notes.items() if note])
     notes: dict[str, list[str]] = {}
     for number in noted.astype(int).tolist():
