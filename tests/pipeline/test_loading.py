@@ -171,3 +171,11 @@ def test_uploads_stay_in_their_folder_and_clashing_names_are_refused(tmp_path):
     assert keep_uploads(tmp_path, [("b.csv", b"2"), ("a.csv", b"1")]) == folder
     with pytest.raises(SigSiftError, match="Two different uploads"):
         keep_uploads(tmp_path, [("a.csv", b"1"), ("a.csv", b"2")])
+
+
+def test_tables_join_whatever_the_case_of_their_columns_and_another_sort_is_left_out(workspace, tmp_path):
+    for name, text in {"a": "Freq,Width\n1.5,7\n", "b": "WIDTH;freq\n1.5;7\n", "c": "x,y\n1.5,7\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    dataset = workspace.run("d", tmp_path / "*.csv")
+    assert dataset.frame()[["Freq", "Width"]].to_numpy().tolist() == [[1.5, 7], [7, 1.5]]
+    assert "are not those of a.csv" in problems(dataset)["c.csv"]

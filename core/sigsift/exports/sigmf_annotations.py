@@ -17,7 +17,7 @@ from sigsift.progress import Progress
 from sigsift.readers import raw_iq
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.samples import Datatype, Tuning
-from sigsift.readers.sigmf import DATA, _pairs
+from sigsift.readers.sigmf import DATA, recordings_in
 from sigsift.readers.sigmf_archive import Member
 from sigsift.readers.sigmf_meta import Dataset, dataset
 from sigsift.readers.source import plain
@@ -51,7 +51,7 @@ def _extend(source: SourceFile, recording: Recording, marks: Marks, stem: Path) 
     """Copies of the metadata. An archive of several recordings becomes a folder of them."""
     given, first = Tuning.given(build(ReadOptions, source.details["read"])), 0
     with plain(source.path) as packed:
-        pairs = list(_pairs(packed, []))
+        pairs = list(recordings_in(packed, []))
         for name, (_, meta, data) in zip(distinct_names(pair[0] for pair in pairs), pairs, strict=True):
             one = dataset(meta, data, given, [])
             parts = range(first, first := first + one.file.channels)

@@ -22,6 +22,7 @@ _WORDS = {
     "subint": "sub-integration",
     "rms": "RMS",
 }
+_FAMILIES = dict.fromkeys(["freq_min_mhz", "freq_max_mhz"], "centre_freq_mhz")
 _ENOUGH = 0.4
 """On a scale from 0 (like the rest) to 1 (no overlap with the rest)."""
 
@@ -40,10 +41,15 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
 
 
+def _telling_digits(first: float, second: float) -> int:
+    """Enough to give the difference between the two to about two digits."""
+    size, gap = max(abs(first), abs(second)), abs(first - second)
+    return int(np.clip(np.log10(size / gap) + 2.5, 3, 12)) if gap else 6
+
+
 def span_of(low: float, high: float) -> str:
-    """With as many digits as tell the two apart."""
-    digits = next((d for d in range(3, 12) if number(low, d) != number(high, d)), 0)
-    return f"{number(low, digits + 1)} to {number(high, digits + 1)}" if digits else number(low, 6)
+    ends = [number(end, _telling_digits(low, high)) for end in (low, high)]
+    return " to ".join(dict.fromkeys(ends))
 
 
 def _numeric(name: str, ours: np.ndarray, others: np.ndarray) -> tuple[float, str]:
@@ -52,8 +58,9 @@ def _numeric(name: str, ours: np.ndarray, others: np.ndarray) -> tuple[float, st
     if len(known) < len(ours) / 2:
         return 0, ""
 
-    def amount(value: float) -> str:
-        return f"{value:.0%}" if name.endswith("_share") else f"{number(value)} {unit}".strip()
+    def amount(value: float, other: float) -> str:
+        digits = _telling_digits(value, other)
+        return f"{value:.0%}" if name.endswith("_share") else f"{number(value, digits)} {unit}".strip()
 
     low, middle, high = np.quantile(known, [0.1, 0.5, 0.9])
     presence = len(known) / len(ours) - len(rest) / len(others)
@@ -66,10 +73,13 @@ def _numeric(name: str, ours: np.ndarray, others: np.ndarray) -> tuple[float, st
             / 2
             / len(rest)
         )
-        if amount(middle) != amount(usual := np.median(rest)):
+        if amount(middle, usual := np.median(rest)) != amount(usual, middle):
             word = "higher" if middle > usual else "lower"
             findings.append(
-                (abs(2 * below - 1), f"{title} is {word}: about {amount(middle)} (others {amount(usual)})")
+                (
+                    abs(2 * below - 1),
+                    f"{title} is {word}: about {amount(middle, usual)} (others {amount(usual, middle)})",
+                )
             )
         if len(known) > 4:
             shared = ((rest >= low) & (rest <= high)).mean()
@@ -87,7 +97,9 @@ def _dates(name: str, ours: pd.Series, others: pd.Series) -> tuple[float, str]:
 def period(first: pd.Timestamp, last: pd.Timestamp) -> str:
     if first.date() != last.date():
         return f"{first:%Y-%m-%d} to {last:%Y-%m-%d}"
-    return f"{first:%Y-%m-%d %H:%M:%S}" + (f" to {last:%H:%M:%S}" if last != first else "")
+    return f"{first:%Y-%m-%d %H:%M:%S}" + (
+        f" to {last:%H:%M:%S}" if last.floor("s") != first.floor("s") else ""
+    )
 
 
 def _category(name: str, ours: pd.Series, others: pd.Series) -> tuple[float, str]:
@@ -98,15 +110,18 @@ def _category(name: str, ours: pd.Series, others: pd.Series) -> tuple[float, str
     return share - usual, f"{titled(name)[0]} is {counts.index[0]} in {share:.0%} (others {usual:.0%})"
 
 
+def _finding(name: str, ours: pd.Series, others: pd.Series) -> tuple[float, str]:
+    if ours.dtype.kind in "iuf":
+        return _numeric(name, *(each.to_numpy(float, na_value=np.nan) for each in (ours, others)))
+    return (_dates if ours.dtype.kind == "M" else _category)(name, ours, others)
+
+
 def contrasts(ours: pd.DataFrame, others: pd.DataFrame, most: int = 4) -> list[str]:
-    """The strongest differences first; none where the group is like the rest."""
-    findings = []
-    for name in ours.columns[:200] if len(others) else []:
-        kind = ours[name].dtype.kind
-        if kind in "iuf":
-            findings.append(
-                _numeric(name, *(f[name].to_numpy(float, na_value=np.nan) for f in (ours, others)))
-            )
-        else:
-            findings.append((_dates if kind == "M" else _category)(name, ours[name], others[name]))
-    return [text for strength, text in sorted(findings, reverse=True)[:most] if strength >= _ENOUGH]
+    """The strongest differences first, and one of each family of columns; none if it is like the rest."""
+    names = ours.columns[:200] if len(others) else []
+    findings = sorted(((*_finding(name, ours[name], others[name]), name) for name in names), reverse=True)
+    chosen: dict[str, str] = {}
+    for strength, text, name in findings:
+        if strength >= _ENOUGH:
+            chosen.setdefault(_FAMILIES.get(name, name), text)
+    return list(chosen.values())[:most]

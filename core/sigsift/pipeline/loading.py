@@ -13,6 +13,7 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.methods import build
 from sigsift.pipeline import naming
+from sigsift.pipeline.aligning import align
 from sigsift.pipeline.describing import Describer
 from sigsift.pipeline.finding import Found, find_files
 from sigsift.pipeline.pool import spread
@@ -164,6 +165,8 @@ class _Loader:
             self._save(task, result)
 
     def _save(self, task: ReadTask, result: ReadResult) -> None:
+        if self.kind == "table" and result.facts:
+            align(result, self.dataset.items)
         read = [source for source in result.sources if source.state == "read"]
         skipped = [source for source in result.sources if source.state != "read"]
         self.outcome.read += read

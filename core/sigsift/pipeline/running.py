@@ -13,6 +13,7 @@ from sigsift.errors import SigSiftError
 from sigsift.pipeline import metadata
 from sigsift.pipeline.analysis import analyse
 from sigsift.pipeline.loading import Loaded, load
+from sigsift.pipeline.naming import counted
 from sigsift.pipeline.recipe import Request
 from sigsift.pipeline.stages import Noting
 from sigsift.progress import Context, Progress
@@ -35,9 +36,8 @@ class Outcome:
         states = Counter(source.state for source in loaded.unread)
         counts = {"read": len(loaded.read), "already loaded": loaded.known, **states}
         files = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        return (
-            f"{record['items']:,} items in {record['clusters']:,} clusters. Files: {files}. {self.run.title}."
-        )
+        found = f"{counted(record['items'])} in {counted(record['clusters'], 'cluster')}"
+        return f"{found}. Files: {files}. {self.run.title}."
 
 
 @contextmanager

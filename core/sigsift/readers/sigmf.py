@@ -45,7 +45,7 @@ def kinds(source: Source) -> tuple[Kind, ...]:
 def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     """`Span.part` counts through the channels of each recording in turn."""
     notes: list[str] = []
-    pairs = list(_pairs(source, notes))
+    pairs = list(recordings_in(source, notes))
     if not pairs:
         raise ReadError("The archive holds no .sigmf-meta file with its data. Pack or copy it again.")
     parts: list[tuple[Dataset, int]] = []
@@ -85,7 +85,7 @@ def _placed(item: Item, part: int, place: Fields) -> Item:
     return replace(item, span=item.span._replace(part=part), facts={**item.facts, **place})
 
 
-def _pairs(source: Source, notes: list[str]) -> Iterator[tuple[str, Fields, Member]]:
+def recordings_in(source: Source, notes: list[str]) -> Iterator[tuple[str, Fields, Member]]:
     """Each recording's name, metadata and data."""
     if (meta_path := primary(source.original)) != source.original:
         with plain(meta_path) as meta_source:

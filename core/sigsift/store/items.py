@@ -40,6 +40,11 @@ class Batch:
     def numbers(self) -> np.ndarray:
         return np.arange(self.first, self.first + self.count)
 
+    def facts(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.read_parquet(self.folder / "facts.parquet").reindex(pd.RangeIndex(self.count))
+
 
 def uniform(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """The frames' rows together. A column that mixes types becomes text."""
@@ -99,12 +104,7 @@ class Items:
     @cached_property
     def facts(self) -> pd.DataFrame:
         """What was read and measured, a row for each item. It includes the hidden `truth`, if any."""
-        import pandas as pd
-
-        return uniform(
-            pd.read_parquet(batch.folder / "facts.parquet").reindex(pd.RangeIndex(batch.count))
-            for batch in self.batches
-        )
+        return uniform(batch.facts() for batch in self.batches)
 
     def gather(self, name: str, numbers: np.ndarray) -> np.ndarray:
         """Rows of a per-item array (`pictures`, `curves`, `vectors`), for at least one item."""
