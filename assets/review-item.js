@@ -44,7 +44,7 @@ export class ItemView {
   #says({ label, predicted, unknown, candidates }) {
     const given = label !== null && [h("span.faint", {}, "Labelled"), nameTag(this.queue, label)];
     if (unknown) return [given, h("span.alarm", {}, "Unlike any class so far")];
-    if (predicted === null) return [given, h("span.faint", {}, candidates.length ? "Predictions are hidden in an audit." : "No labels yet")];
+    if (predicted === null) return [given, h("span.faint", {}, this.queue.name === "audit" ? "Predictions are hidden in an audit." : "No prediction yet")];
     return [given, h("span.faint", {}, "Predicted"), nameTag(this.queue, predicted), h("span.faint", {}, "·"), h("kbd", {}, "Enter"), h("span.faint", {}, "accepts it")];
   }
 

@@ -36,7 +36,7 @@ export class Queue {
   }
 
   get skipped() {
-    return this.history.filter(({ named }) => !named).length;
+    return this.history.filter(({ name }) => name === null).length;
   }
 
   open(name) {
@@ -47,11 +47,11 @@ export class Queue {
   /** Labels the current item, or with null skips it. */
   answer(name) {
     if (!this.current) return;
-    const step = { entry: this.entries.shift(), named: name !== null };
+    const step = { entry: this.entries.shift(), name };
     this.history.push(step);
-    if (step.named) {
+    if (name !== null) {
       if (!this.names.some(({ text }) => text === name)) this.names.push({ text: name });
-      this.#act({ op: "label", items: [step.entry.number], name, group: false }).then(({ error }) => (step.named = !error));
+      this.#act({ op: "label", items: [step.entry.number], name, group: false }).then(({ error }) => error && (step.name = null));
     }
     this.#changed();
   }
@@ -61,7 +61,7 @@ export class Queue {
     const step = this.history.pop();
     if (!step) return;
     this.entries.unshift(step.entry);
-    if (step.named) this.#act({ op: "undo" });
+    if (step.name !== null) this.#act({ op: "undo" });
     this.#changed();
   }
 
@@ -113,7 +113,9 @@ export class Queue {
     const again = fresh.find(({ number }) => number === current?.number);
     const first = current && (again?.predicted === current.predicted || !current.predicted ? (again ?? current) : current);
     this.entries = [first, ...fresh.filter((entry) => entry !== again)].filter(Boolean);
-    const unsaved = this.names.filter(({ text, colour }) => !colour && !about.names.some((name) => name.text === text));
-    Object.assign(this, { about, names: [...about.names, ...unsaved], said: this.said.passing ? {} : this.said });
+    // A name keeps its number key while the page is open, whatever order the server lists it in.
+    const names = new Map([...this.names, ...about.names].map((name) => [name.text, name]));
+    const live = ({ text }) => about.names.some((name) => name.text === text) || this.history.some((step) => step.name === text);
+    Object.assign(this, { about, names: [...names.values()].filter(live), said: this.said.passing ? {} : this.said });
   }
 }

@@ -1,16 +1,17 @@
-// The review page: four lists of items, answered from the keyboard.
+// The review page: five lists of items, answered from the keyboard.
 
 import { button, counted, eachFrame, fill, h } from "./dom.js";
 import { ItemView, KEYS, nameTag } from "./review-item.js";
 import { Queue } from "./review-queue.js";
 
 const LISTS = {
-  uncertain: ["Worth a look", "Uncertain, and unlike each other: these teach the most.", "Every item has been looked at. See Accuracy, or export the labels."],
-  wrong: ["Probably wrong", "Labels that the others contradict. Name one again to confirm or correct it.", "No label is contradicted by the others. Go on with Worth a look."],
+  uncertain: ["Worth a look", "Uncertain, and unlike each other.", "Every item has been looked at. See Accuracy, or export the labels."],
+  unknown: ["Unknown", "Items that fit no class so far.", "No item is unknown. Go on with Worth a look."],
+  wrong: ["Probably wrong", "Name each again, to confirm or correct it.", "No label is contradicted by the others. Go on with Worth a look."],
   unusual: ["Most unusual", "The items furthest from any others.", "Every item has been looked at. See Accuracy, or export the labels."],
-  audit: ["Audit", "Name a random sample unaided, to measure accuracy with an interval.", "An audit checks the items that nobody has looked at. Fifty give about ±12 points, and 200 about ±6."],
+  audit: ["Audit", "Name a random sample unaided, to measure accuracy.", "An audit checks the items that nobody has looked at. Fifty give about ±12 points, and 200 about ±6."],
 };
-const SHORTCUTS = [["1 to 9", "name"], ["Type, Enter", "any name"], ["Enter", "accept"], ["→", "skip"], ["←", "back and undo"]];
+const SHORTCUTS = [["1 to 9", "name"], ["Enter", "accept"], ["→", "skip"], ["←", "back and undo"]];
 
 function auditForm(queue) {
   const size = h("input", { type: "number", min: 1, max: 10000, value: 50, required: true, "aria-label": "Sample size" });

@@ -98,7 +98,7 @@ class Dataset:
         return identifying.accept(self.editor, confidence).text
 
     def review(self, queue: reviewing.Queue = "uncertain", count: int = 20) -> pd.DataFrame:
-        """Rows of `frame` to look at, best first: `uncertain`, `wrong`, `unusual` or `audit`."""
+        """Rows of `frame` to look at, best first: `uncertain`, `unknown`, `wrong`, `unusual` or `audit`."""
         identifying.refreshed(self.stored)
         numbers, everything = reviewing.listed(self.stored, queue, count), self.selection()
         rows = everything.frame.set_axis(everything.numbers).loc[numbers].reset_index(drop=True)

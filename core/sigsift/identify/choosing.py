@@ -5,7 +5,7 @@ import numpy as np
 from sigsift.clusters.levels import members_of, thinned
 from sigsift.features.graph import Graph
 from sigsift.identify.geometry import Geometry, distances
-from sigsift.identify.spreading import Spread, Taught
+from sigsift.identify.spreading import Taught
 
 _POOL, _KNOWN = 700, 1000
 """The most candidates that are weighed against each other, and the most labels that count as known."""
@@ -15,9 +15,9 @@ _ODDS_AGAINST = 3
 _NEIGHBOURS = 10
 
 
-def doubts(found: Spread) -> np.ndarray:
+def doubts(probabilities: np.ndarray) -> np.ndarray:
     """(items) from 0 to 1: one less the likeliest class's lead over the next."""
-    ranked = np.sort(found.probabilities, axis=1)
+    ranked = np.sort(probabilities, axis=1)
     return 1 - ranked[:, -1] + ranked[:, -2:-1].sum(axis=1)
 
 
@@ -61,9 +61,9 @@ def _kernel(geometry: Geometry, rows: np.ndarray) -> np.ndarray:
     return (vectors @ vectors.T + np.exp(-distances(vectors, vectors)) + graph / graph.diagonal().mean()) / 3
 
 
-def probably_wrong(found: Spread, taught: Taught) -> np.ndarray:
+def probably_wrong(probabilities: np.ndarray, taught: Taught) -> np.ndarray:
     """The labelled rows that the other labels contradict, the most firmly first."""
-    chances = found.probabilities[taught.rows]
+    chances = probabilities[taught.rows]
     given, best = chances[np.arange(len(chances)), taught.codes], chances.max(axis=1)
     suspect = np.flatnonzero(best > _ODDS_AGAINST * given)
     return taught.rows[suspect[np.argsort((given - best)[suspect], kind="stable")]]

@@ -10,7 +10,7 @@ from sigsift.identify.discriminant import discriminant_scores
 from sigsift.identify.geometry import Geometry, distances
 from sigsift.identify.reach import class_spacing, familiarity, reach
 
-_WHEN_APART, _WHEN_MIXED = np.array([4.0, 0.2, 0.5]), np.array([0.6, 2.0, 0.6])
+_WHEN_APART, _WHEN_MIXED = np.array([4.0, 0.1, 0.3]), np.array([0.6, 2.0, 0.6])
 """Weights of the graph, discriminant and local predictors, until labels say otherwise."""
 _APART, _MIXED = 0.06, 0.2
 """The share of links that join different classes, over the share that would by chance."""
@@ -19,11 +19,11 @@ _FITTED, _FROM_GROUPS, _CALIBRATING = 1500, 600, 5000
 """The most labels that are fitted, that are fitted from named groups, and that set the blend."""
 _GROUP_NOISE = 4.0
 """A label from naming a group counts for this many times less than one of the item's own."""
-_SURPRISES = 5
+_SURPRISES = 7
 """Where classes are mixed, sure predictions fail more often than a few labels can show."""
 _UNKNOWN = 0.1
 """The familiarity under which no class fits."""
-_SETTLING = 6
+_SETTLING = 10
 """Steps on the whole graph that bring the borders between lumped cells to where the links are weakest."""
 _BLOCK = 2**21
 

@@ -7,7 +7,7 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.features.graph import Graph
 from sigsift.identify.geometry import Geometry, geometry_of
-from sigsift.identify.spreading import Spread, Taught, spread
+from sigsift.identify.spreading import Taught, spread
 from sigsift.pipeline.naming import Editor, Said, counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE, ORIGINS
@@ -69,22 +69,25 @@ def check_teachable(dataset: StoredDataset, now: Snapshot) -> None:
         )
 
 
-def spreading(dataset: StoredDataset, now: Snapshot) -> Spread:
+def spreading(dataset: StoredDataset, now: Snapshot) -> Predictions:
+    """What the labels imply, by item number. Nothing is saved."""
     check_teachable(dataset, now)
-    return dataset.memo("spread", tuple(now.stamp), lambda: spread(geometry(dataset, now.run), now.taught))
+
+    def compute() -> Predictions:
+        found = spread(geometry(dataset, now.run), now.taught)
+        chances = found.probabilities
+        made_by = {"says": f"spreading {counted(len(now.taught.rows), 'label')}", "spread": now.stamp}
+        rows = Predictions(
+            now.classes, chances.argmax(axis=1), chances.max(axis=1), found.unknown, chances, made_by
+        )
+        return rows.by_number(now.run.numbers, dataset.count())
+
+    return dataset.memo("spread", (*now.stamp, dataset.count()), compute)
 
 
 def identify(dataset: StoredDataset) -> Predictions:
     """Make the spread of the present labels the dataset's predictions."""
-    now = snapshot(dataset)
-    found = spreading(dataset, now)
-    chances = found.probabilities
-    made_by = {"says": f"spreading {counted(len(now.taught.rows), 'label')}", "spread": now.stamp}
-    rows = Predictions(
-        now.classes, chances.argmax(axis=1), chances.max(axis=1), found.unknown, chances, made_by
-    )
-    predictions = rows.by_number(now.run.numbers, dataset.count())
-    save_predictions(dataset, predictions)
+    save_predictions(dataset, predictions := spreading(dataset, snapshot(dataset)))
     return predictions
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.identify import choosing
 from sigsift.pipeline import auditing
-from sigsift.pipeline.identifying import Snapshot, geometry, graph_of, snapshot, spreading, unseen
+from sigsift.pipeline.identifying import Snapshot, geometry, graph_of, refreshed, snapshot, spreading, unseen
 from sigsift.store.dataset import StoredDataset
+from sigsift.store.labels import NONE
+from sigsift.store.predictions import Predictions
 
-Queue = Literal["uncertain", "wrong", "unusual", "audit"]
+Queue = Literal["uncertain", "unknown", "wrong", "unusual", "audit"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
 _CLASSES, _EXAMPLES = 9, 4
 
@@ -45,8 +47,8 @@ def listed(
     if count < 1:
         raise SigSiftError(f"A review list holds at least 1 item; got {count}.")
     now, taken = snapshot(dataset), np.array([*passed, *coming], int)
-    if queue == "uncertain":
-        return _uncertain(dataset, now, count, taken)
+    if queue in ("uncertain", "unknown"):
+        return _instructive(dataset, now, queue == "unknown", count, taken)
     if queue == "audit":
         numbers = auditing.waiting(dataset)
     elif queue == "wrong":
@@ -57,21 +59,33 @@ def listed(
     return numbers[~np.isin(numbers, taken)][:count]
 
 
-def _uncertain(dataset: StoredDataset, now: Snapshot, count: int, taken: np.ndarray) -> np.ndarray:
+def _instructive(
+    dataset: StoredDataset, now: Snapshot, only_unknown: bool, count: int, taken: np.ndarray
+) -> np.ndarray:
     """An item that was passed over counts as known, so that its like are not offered next."""
-    run = now.run
-    free = np.flatnonzero(unseen(dataset)[run.numbers] & ~np.isin(run.numbers, taken))
-    if not len(free):
+    run, predictions, wanted = now.run, refreshed(dataset), unseen(dataset)
+    wanted[taken] = False
+    if only_unknown:
+        wanted &= predictions.unknown if predictions else False
+    if not len(free := np.flatnonzero(wanted[run.numbers])):
         return free
-    doubt = choosing.doubts(spreading(dataset, now)) if now.classes else np.ones(len(run.numbers))
+    doubt = choosing.doubts(_chances(predictions, run.numbers)) if predictions else np.ones(len(run.numbers))
     known = np.concatenate([now.taught.rows[now.taught.own], run.rows(taken)])
     return run.numbers[choosing.worth_a_look(geometry(dataset, run), doubt, free, known, count)]
+
+
+def _chances(predictions: Predictions, numbers: np.ndarray) -> np.ndarray:
+    if predictions.probabilities is not None:
+        return predictions.probabilities[numbers]
+    likeliest = predictions.predicted[numbers, None] == np.arange(len(predictions.classes))
+    return np.where(likeliest, predictions.confidence[numbers, None], 0)
 
 
 def _wrong(dataset: StoredDataset, now: Snapshot) -> np.ndarray:
     if not now.classes:
         return np.zeros(0, int)
-    numbers = now.run.numbers[choosing.probably_wrong(spreading(dataset, now), now.taught)]
+    chances = _chances(spreading(dataset, now), now.run.numbers)
+    numbers = now.run.numbers[choosing.probably_wrong(chances, now.taught)]
     return numbers[~_looked_at_again(dataset)[numbers]]
 
 
@@ -87,29 +101,35 @@ def _looked_at_again(dataset: StoredDataset) -> np.ndarray:
     return again
 
 
-def entries(dataset: StoredDataset, numbers: np.ndarray, blind: bool = False) -> list[Entry]:
-    """Those of the items that the run holds. When `blind`, nothing tells of their labels or predictions."""
+def entries(dataset: StoredDataset, queue: Queue, numbers: np.ndarray) -> list[Entry]:
+    """Those of the items that the run holds. In an audit, nothing tells of their labels or predictions."""
     now, labels = snapshot(dataset), dataset.ledger.labels
     run, rows, texts = now.run, now.run.rows(numbers), labels.texts()
-    if not now.classes:
-        return [Entry(number, None, None, False, []) for number in run.numbers[rows].tolist()]
-    found = spreading(dataset, now)
-    examples = choosing.nearest_examples(geometry(dataset, run), now.taught, rows, _EXAMPLES)
+    numbers = run.numbers[rows]
+    # A model has seen the labels that are in question, so only spreading can speak against them.
+    predictions = spreading(dataset, now) if queue == "wrong" and now.classes else refreshed(dataset)
+    if predictions is None:
+        return [Entry(number, None, None, False, []) for number in numbers.tolist()]
+    nearest = choosing.nearest_examples(geometry(dataset, run), now.taught, rows, _EXAMPLES)
+    examples = {
+        now.classes[code]: [run.numbers[near].tolist() for near in each] for code, each in nearest.items()
+    }
+    classes, chances = predictions.classes, _chances(predictions, numbers)
 
-    def entry(at: int, row: int) -> Entry:
-        number, chances = int(run.numbers[row]), found.probabilities[row]
-        order = range(len(chances)) if blind else np.argsort(-chances, kind="stable").tolist()
-        candidates = [
-            Candidate(
-                now.classes[c], None if blind else float(chances[c]), run.numbers[examples[c][at]].tolist()
-            )
-            for c in order[:_CLASSES]
-        ]
-        if blind:
-            return Entry(number, None, None, False, candidates)
-        unknown = bool(found.unknown[row])
+    def entry(at: int, number: int) -> Entry:
+        def candidate(name: str, chance: float | None) -> Candidate:
+            return Candidate(name, chance, examples[name][at] if name in examples else [])
+
+        if queue == "audit":
+            return Entry(number, None, None, False, [candidate(name, None) for name in classes[:_CLASSES]])
+        likeliest = np.argsort(-chances[at], kind="stable")[:_CLASSES]
+        code, unknown = predictions.predicted[number], bool(predictions.unknown[number])
         return Entry(
-            number, texts[labels.label[number]], None if unknown else candidates[0].name, unknown, candidates
+            number,
+            texts[labels.label[number]],
+            None if unknown or code == NONE else classes[code],
+            unknown,
+            [candidate(classes[each], float(chances[at, each])) for each in likeliest],
         )
 
-    return [entry(at, row) for at, row in enumerate(rows.tolist())]
+    return [entry(at, number) for at, number in enumerate(numbers.tolist())]

@@ -17,13 +17,13 @@ def review(call: Call) -> dict[str, Any]:
     dataset, queue, coming = call.dataset, call.body["queue"], call.body["coming"]
     predictions = identifying.refreshed(dataset)
     numbers = reviewing.listed(dataset, queue, _LISTED, call.body["passed"], coming)
-    entries = reviewing.entries(dataset, np.array([*coming, *numbers], int), blind=queue == "audit")
-    audit = auditing.outcome(dataset)
+    entries = reviewing.entries(dataset, queue, np.array([*coming, *numbers], int))
+    audit, names = auditing.outcome(dataset), dataset.ledger.labels.names
+    # A model may know classes that no item here is labelled with yet.
+    texts = dict.fromkeys([*names, *(predictions.classes if predictions else ())])
     return {
         "entries": [asdict(entry) for entry in entries],
-        "names": [
-            {"text": text, "colour": name.colour} for text, name in dataset.ledger.labels.names.items()
-        ],
+        "names": [{"text": text, "colour": names[text].colour if text in names else None} for text in texts],
         "pictures": VIEWERS[dataset.kind or ""].pictures,
         "summary": predictions and identifying.summary(dataset, predictions),
         "audit": audit and str(audit),

@@ -1,0 +1,74 @@
+"""Spreading over 100,000 items, beside scikit-learn's LabelSpreading on the same graph.
+
+    python -m tests.benchmarks.bench_spreading [--count N] [--draws N] [--seed N]
+
+The items are scikit-learn's digits in unequal classes, enlarged by warping. Seeds below 200 were used for
+tuning. The neighbour search is shared and not timed. Everything else is, for every draw.
+"""
+
+import argparse
+import time
+import warnings
+
+import numpy as np
+from scipy import ndimage
+from sklearn.datasets import load_digits
+from sklearn.semi_supervised import LabelSpreading
+
+from sigsift.features.graph import neighbour_graph
+from sigsift.features.reduce import principal_components
+from sigsift.identify.geometry import geometry_of
+from tests.benchmarks.few_labels import predict, random_labels
+
+RIVALS = {"as it comes": {}, "alpha 0.99, to convergence": {"alpha": 0.99, "max_iter": 1000}}
+
+
+def warped_digits(count, rng):
+    digits = load_digits()
+    odds = 0.8**digits.target
+    chosen = rng.choice(len(odds), count, p=odds / odds.sum())
+    grid = np.mgrid[:8, :8].reshape(2, -1) - 3.5
+    places = (np.eye(2) + rng.normal(0, 0.1, (count, 2, 2))) @ grid + rng.normal(7.5, 0.3, (count, 2, 1))
+    rows, columns = places.clip(1, 14).transpose(1, 0, 2)
+    strip = np.pad(digits.images, ((0, 0), (4, 4), (4, 4))).reshape(-1, 16)
+    pixels = ndimage.map_coordinates(strip, [rows + 16 * chosen[:, None], columns], order=1)
+    return principal_components(pixels + rng.normal(0, 1, pixels.shape), 32), digits.target[chosen]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=100_000)
+    parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=200)
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    rng = np.random.default_rng(options.seed)
+    vectors, classes = warped_digits(options.count, rng)
+    graph = neighbour_graph(vectors, 15)
+    geometry = geometry_of(vectors, graph)
+
+    def rival(settings):
+        def fit(rows):
+            given = np.full(len(classes), -1)
+            given[rows] = classes[rows]
+            return LabelSpreading(lambda *_: graph.affinity(10), **settings).fit(vectors, given).transduction_
+
+        return fit
+
+    methods = {
+        "SigSift, first time": lambda rows: predict(geometry_of(vectors, graph), classes, rows)[0],
+        "SigSift, refresh": lambda rows: predict(geometry, classes, rows)[0],
+        **{f"LabelSpreading, {name}": rival(settings) for name, settings in RIVALS.items()},
+    }
+    print("| Labels a class | Method | Accuracy | Seconds | Processor seconds |\n|---|---|---|---|---|")
+    for each in (1, 5):
+        draws = [random_labels(classes, each, rng) for _ in range(options.draws)]
+        for name, method in methods.items():
+            start = np.array([time.perf_counter(), time.process_time()])
+            accuracy = np.mean([method(rows) == classes for rows in draws])
+            wall, processor = ([time.perf_counter(), time.process_time()] - start) / len(draws)
+            print(f"| {each} | {name} | {accuracy:.3f} | {wall:.2f} | {processor:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
