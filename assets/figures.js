@@ -14,7 +14,9 @@ function scale(side, axis) {
   const half = axis?.values.length > 1 ? (axis.values[1] - axis.values[0]) / 2 : 0;
   const ends = axis?.title ? [axis.values[0] - half, axis.values.at(-1) + half] : [];
   const [low, high] = ends.map((end) => short(end, ends[1] - ends[0]));
-  return h(`.${side}`, { title: axis?.title ?? "" }, h("span", {}, low), h("span.clip", {}, axis?.title), h("span", {}, high));
+  // Where there is no room for "Frequency (MHz)", the unit says the most.
+  const title = `${low}${axis?.title}${high}`.length > 21 ? axis?.title.replace(/.*\((.+)\)$/, "$1") : axis?.title;
+  return h(`.${side}`, { title: axis?.title ?? "" }, h("span", {}, low), h("span.clip", {}, title), h("span", {}, high));
 }
 
 function bands(axis, from, size) {

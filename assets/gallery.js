@@ -76,7 +76,7 @@ export class Gallery {
   #describe(cells, { names, index, columns, cells: values }) {
     cells.forEach((cell, at) => (cell.title = names[at]));
     if (this.model.layout.pictures.length || !cells[0].isConnected) return;
-    const texts = (row) => row.map((value) => h("span.clip", { title: value ?? "" }, Number.isInteger(value) ? value : short(value, value / 1000)));
+    const texts = (row) => row.map((value) => h("span.clip", { title: value ?? "" }, Number.isInteger(value) ? value : short(value, value / 100)));
     cells.forEach((cell, at) => fill(cell, texts([index[at], ...values[at]])));
     if (cells[0] === this.#cells[0]) cells[0].before(h(".heads.faint", {}, texts(["Row", ...columns])));
   }

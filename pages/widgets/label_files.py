@@ -7,10 +7,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.widgets.text import literal, show_error
-from sigsift import exports
+from pages.widgets.uploading import use_upload
 from sigsift.api import Dataset
-from sigsift.errors import SigSiftError
+from sigsift.exports import writing
 from sigsift.exports.formats import FORMATS
 from sigsift.exports.names import file_name
 from sigsift.exports.selection import Selection
@@ -21,7 +20,7 @@ _PREVIEW = 200
 def _built(limits: Selection, format: str) -> bytes:
     """With the labels as they are now, which another tab may have changed since the page was drawn."""
     with tempfile.TemporaryDirectory() as folder:
-        exports.export(replace(limits), Path(folder, format), format)
+        writing.export(replace(limits), Path(folder, format), format)
         return Path(folder, format).read_bytes()
 
 
@@ -50,19 +49,4 @@ def label_import(dataset: Dataset) -> None:
         "Give a CSV, Excel or Parquet table with a column `label`, and a column `item` or `file`. "
         "An empty label changes nothing. Undo, on the Explore page, takes an import back."
     )
-    upload = st.file_uploader("Label file", key=f"label file {dataset.stored.uid}")
-    if (
-        st.button("Import labels", type="primary", disabled=upload is None, icon=":material/upload:")
-        and upload
-    ):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, file_name(upload.name))
-            path.write_bytes(upload.getvalue())
-            try:
-                st.session_state["imported"] = str(dataset.import_labels(path))
-            except SigSiftError as error:
-                show_error(error)
-            else:
-                st.rerun()  # so that the limits and counts above take in the new labels
-    if "imported" in st.session_state:
-        st.success(literal(st.session_state.pop("imported")), icon=":material/check:")
+    use_upload("Label file", "Import labels", f"label file {dataset.stored.uid}", dataset.import_labels)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.widgets.text import literal, show_error
 from sigsift.errors import SigSiftError
+from sigsift.exports.names import file_name
 
 
 def use_upload(label: str, action: str, key: str, use: Callable[[Path], object]) -> None:
@@ -15,9 +16,13 @@ def use_upload(label: str, action: str, key: str, use: Callable[[Path], object])
     upload = st.file_uploader(label, key=key)
     if st.button(action, f"{key} button", disabled=upload is None, icon=":material/upload:") and upload:
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / Path(upload.name).name
+            path = Path(folder, file_name(upload.name))
             path.write_bytes(upload.getvalue())
             try:
-                st.success(literal(use(path)), icon=":material/check:")
+                st.session_state[f"{key} said"] = str(use(path))
             except SigSiftError as error:
                 show_error(error)
+            else:
+                st.rerun()  # so that the rest of the page takes in the change
+    if said := st.session_state.pop(f"{key} said", None):
+        st.success(literal(said), icon=":material/check:")

@@ -9,16 +9,13 @@ Loading leaves out imports. The file is simulated noise with pulses, and is in t
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
+from tests.benchmarks.processes import measure
 from tests.readers.spectra_files import filterbank_header
 
 CHANNELS, WINDOW, STEP_S = 1024, 8192, 64e-6
@@ -65,20 +62,6 @@ def write(path, windows):
                 )
                 block[arrival + np.arange(24)[:, None], np.arange(CHANNELS)] += 25
             file.write(block.data)
-
-
-def measure(command):
-    """Wall seconds, the peak resident megabytes of the process tree, and what it printed."""
-    start, peak = time.perf_counter(), 0
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                root = psutil.Process(process.pid)
-                peak = max(peak, sum(p.memory_info().rss for p in [root, *root.children(recursive=True)]))
-            time.sleep(0.05)
-        if process.returncode:
-            raise SystemExit(f"{command[0]} failed.")
-        return time.perf_counter() - start, peak / 2**20, process.stdout.read()
 
 
 def main():

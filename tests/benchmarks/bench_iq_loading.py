@@ -7,17 +7,14 @@ Needs the `sigmf` package. The alternative works in blocks, skips the checksum a
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from sigsift.simulate.emitters import EMITTERS, SAMPLE_RATE_HZ, noise
+from tests.benchmarks.processes import measure
 
 BLOCK = 1 << 20
 ALTERNATIVE = """
@@ -46,21 +43,6 @@ def write_recording(folder, size):
     return folder / "long.sigmf-meta"
 
 
-def measure(command):
-    """Wall seconds, and the peak of the resident bytes summed over the process tree."""
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(
-                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
-            )
-        time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit(f"{command[0]} failed.")
-    return time.perf_counter() - began, peak
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gb", type=float, default=4)
@@ -73,8 +55,8 @@ def main():
         )
         theirs = measure([sys.executable, "-c", ALTERNATIVE, path])
     print(f"| {args.gb:g} GB of cf32 | Wall time (s) | Peak memory (MB) | Speed |\n|---|---|---|---|")
-    for name, (wall, peak) in (("sigsift run", ours), ("sigmf and scipy.signal.spectrogram", theirs)):
-        print(f"| {name} | {wall:.1f} | {peak / 1e6:.0f} | {theirs[0] / wall:.1f}x |")
+    for name, (wall, peak, _) in (("sigsift run", ours), ("sigmf and scipy.signal.spectrogram", theirs)):
+        print(f"| {name} | {wall:.1f} | {peak:.0f} | {theirs[0] / wall:.1f}x |")
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from astropy.io import fits, votable
 from astropy.table import Table
 from click.testing import CliRunner
 
-from sigsift import exports
 from sigsift.cli import main
 from sigsift.errors import SigSiftError
+from sigsift.exports import writing
 from sigsift.exports.formats import FORMATS, WRITERS
 from sigsift.pipeline.metadata import EXPORT_COLUMNS
 from tests.exports.datasets import AWKWARD, analysed, predict, table
@@ -73,7 +73,7 @@ def test_a_votable_is_valid_and_keeps_text_numbers_and_gaps(tmp_path):
 
 def test_a_fits_table_is_valid_and_says_that_it_escapes_other_scripts(rows, tmp_path, notes):
     name_each(rows)
-    exports.export(rows.selection(), tmp_path / "out.fits", progress=notes)
+    writing.export(rows.selection(), tmp_path / "out.fits", progress=notes)
     with fits.open(tmp_path / "out.fits") as file:
         file.verify("exception")
     read = Table.read(tmp_path / "out.fits")

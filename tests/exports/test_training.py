@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from sigsift import Workspace, exports
+from sigsift import Workspace
 from sigsift.errors import SigSiftError
 from sigsift.exports.splits import SHARES, split
 from tests.exports.datasets import AWKWARD, predict, table
@@ -79,7 +79,7 @@ def test_predictions_are_only_trained_on_and_never_from_a_held_out_file(tmp_path
 
 
 def test_one_recording_is_not_split_and_the_user_is_told(bursts, tmp_path, notes):
-    exports.export(bursts.selection(), tmp_path / "set.npz", progress=notes)
+    writing.export(bursts.selection(), tmp_path / "set.npz", progress=notes)
     with np.load(tmp_path / "set.npz") as arrays:
         assert set(arrays["split"]) == {"train"}
     assert "0 val, 0 test" in notes.text

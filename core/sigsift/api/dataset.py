@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sigsift import exports
 from sigsift.errors import SigSiftError
+from sigsift.exports import writing
 from sigsift.exports.selection import Selection
 from sigsift.methods import build
 from sigsift.pipeline import auditing, bands, identifying, metadata, reviewing
@@ -64,7 +64,7 @@ class Dataset:
     ) -> int:
         """Write the items to `out`, limited as in `selection`. Returns how many there are."""
         selection = self.selection(**limits)
-        exports.export(selection, Path(out).expanduser(), format, overwrite, self.progress)
+        writing.export(selection, Path(out).expanduser(), format, overwrite, self.progress)
         return len(selection.numbers)
 
     def name_cluster(self, cluster: int, label: str | None, overwrite: bool = False) -> str:

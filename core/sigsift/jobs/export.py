@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from sigsift import exports
+from sigsift.exports import writing
 from sigsift.exports.formats import FORMATS
 from sigsift.exports.selection import Selection
 from sigsift.pipeline.naming import counted
@@ -57,7 +57,7 @@ def _pack(selection: Selection, format: str, target: Path, progress: Progress) -
     target.parent.mkdir(parents=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch, replacing(target) as partial:
         folder = Path(scratch, target.stem)
-        exports.write(selection, folder, format, progress)
+        writing.write(selection, folder, format, progress)
         paths = sorted(path for path in folder.rglob("*") if not path.is_symlink())
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             for done, path in enumerate(paths):
@@ -79,12 +79,12 @@ def export(
     selection = Selection(dataset, dataset.run(run) if run else None, **limits)
     what = f"{FORMATS[format].title}, from {counted(len(selection.numbers))}"
     if not download:
-        exports.export(selection, Path(out), format, overwrite, progress)
+        writing.export(selection, Path(out), format, overwrite, progress)
         return f"{what}: written to {out}."
     target = _download_path(dataset, format, out)
     shutil.rmtree(target.parents[1], ignore_errors=True)
     if FORMATS[format].suffixes:
-        exports.export(selection, target, format, progress=progress)
+        writing.export(selection, target, format, progress=progress)
     else:
         _pack(selection, format, target, progress)
     return f"{what}: ready to download."

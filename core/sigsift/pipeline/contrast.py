@@ -22,6 +22,7 @@ _WORDS = {
     "subint": "sub-integration",
     "rms": "RMS",
 }
+_SMALLER = {"s": "ms", "MHz": "kHz"}
 _FAMILIES = dict.fromkeys(["freq_min_mhz", "freq_max_mhz"], "centre_freq_mhz")
 _ENOUGH = 0.4
 """On a scale from 0 (like the rest) to 1 (no overlap with the rest)."""
@@ -57,6 +58,8 @@ def _numeric(name: str, ours: np.ndarray, others: np.ndarray) -> tuple[float, st
     known, rest = ours[np.isfinite(ours)], np.sort(others[np.isfinite(others)])
     if len(known) < len(ours) / 2:
         return 0, ""
+    if unit in _SMALLER and 0 < np.median(np.abs(known)) < 0.5:
+        unit, known, rest = _SMALLER[unit], known * 1e3, rest * 1e3
 
     def amount(value: float, other: float) -> str:
         digits = _telling_digits(value, other)
