@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 
 from sigsift.clusters import grid_paper
 from sigsift.clusters.base import Clustering, Space
-from sigsift.clusters.grid_cells import Axes, Cells, automatic_axes
+from sigsift.clusters.grid_cells import Axes, Cells, automatic_axes, too_fine
 from sigsift.clusters.grid_floor import Floor, noise_floor
 from sigsift.clusters.grid_picture import picture
 from sigsift.clusters.grid_ridges import Crossings, merged
 from sigsift.clusters.grid_terrain import Terrain
 from sigsift.clusters.levels import by_size
+from sigsift.clusters.timing import split_groups
 from sigsift.errors import SigSiftError
 from sigsift.methods import Param, build, values_of
 from sigsift.progress import Context
@@ -21,6 +22,7 @@ from sigsift.progress import Context
 MOST_DIMENSIONS = 4
 K = 15
 _SMALLEST = 5
+_LONGEST_AXIS = 1_000_000
 
 
 @dataclass
@@ -44,10 +46,17 @@ class AdaptiveGrid:
         int, Param("K, the points that measure density; 0 takes 15, or the paper's 5.", 0, 60)
     ] = 0
     min_cluster_size: Annotated[int, Param("Smaller regions are noise; 0 takes 5, or the paper's 1.", 0)] = 0
+    timing: Annotated[
+        bool, Param("Split each group of a table into pulse trains, by their repetition intervals.")
+    ] = False
 
     def cluster(self, space: Space, context: Context) -> Clustering:
         points, names, scales, periods = self._coordinates(space)
         labels, axes, floor = self._find(points, scales, periods)
+        if self.timing:
+            if "times" not in space.extras:
+                raise SigSiftError("'timing' needs a table with times of arrival. Name that column 'toa'.")
+            labels = by_size(split_groups(labels, space.extras["times"]))
         return Clustering(
             labels, picture(points, labels, axes, floor, self._k) | {"axis_names": np.array(names)}
         )
@@ -123,7 +132,10 @@ class AdaptiveGrid:
             raise SigSiftError(
                 f"'resolution' must be one size above 0, or {len(scales)} between commas; got {self.resolution!r}."
             )
-        return Axes.around(points, step, periods)
+        axes = Axes.around(points, step, periods)
+        if axes.extent.max() > _LONGEST_AXIS:
+            raise too_fine(f"An axis would have {axes.extent.max():,.0f} cells", _LONGEST_AXIS)
+        return axes
 
     def _find(
         self, points: np.ndarray, scales: np.ndarray, periods: np.ndarray

@@ -11,6 +11,8 @@ _PROBES = 2000
 _VOID_K = 15
 _EMPTY = 0.9
 """Voids in noise score near 0, and the space around clean clusters near 2."""
+_STRAY = np.log(8)
+"""A point whose neighbours are eight times further than is usual in its cluster is no part of it."""
 _FRINGE = 0.55
 """Among noise a cluster ends this share of the way up from the noise to its own usual height."""
 _WIDEST_FRINGE = 12.0
@@ -37,16 +39,17 @@ class Floor:
         return numbered
 
     def trimmed(self, terrain: Terrain, regions: np.ndarray) -> np.ndarray:
-        """Without mere clumps of noise, or the noise that a cluster's own density has lifted."""
+        """Without far strays, mere clumps of noise, or the noise that a cluster's own density has lifted."""
         import pandas as pd
 
-        if self.threshold == -np.inf:
-            return regions
         of_point, rise = terrain.cells.of_point, terrain.height - self.peak
         sample = of_point[:: 1 + len(of_point) // 100_000]
-        usual = pd.Series(rise[sample]).groupby(regions[sample]).median().reindex(regions, fill_value=0)
+        medians = pd.Series(rise[sample]).groupby(regions[sample]).median()
+        usual = medians.reindex(regions, fill_value=0).to_numpy()
+        if self.threshold == -np.inf:
+            return np.where(rise < usual - _STRAY, -1, regions)
         clump = highest(regions + 1, rise)[regions + 1] < 2 * _MARGIN * terrain.scatter
-        fringe = np.minimum(_FRINGE * usual.to_numpy(), _WIDEST_FRINGE * terrain.scatter)
+        fringe = np.minimum(_FRINGE * usual, _WIDEST_FRINGE * terrain.scatter)
         return np.where(clump | (rise < fringe), -1, regions)
 
 
@@ -65,17 +68,27 @@ def noise_floor(terrain: Terrain) -> Floor:
     places = Halton(cells.places.shape[1], scramble=False).random(_PROBES) * cells.axes.extent
     near = cells.near(cells.axes.wrapped(places), max(k, _VOID_K))
     probes = cells.height(near, k)
+    lowest = probes.argsort()[: _PROBES // 5]
+    probes = probes + _lost_at_walls(places, cells.axes.extent, probes)
     counts, edges = np.histogram(probes, BINS, (probes.min() - scatter, terrain.height.max() + 9 * scatter))
     heights = (edges[1:] + edges[:-1]) / 2
     shares = gaussian_filter1d(counts / _PROBES, 0.6 * scatter / (edges[1] - edges[0]), mode="constant")
     # Between crowded clusters the noise is only a shoulder of the histogram.
     peak = min(heights[first_peak(shares)], np.quantile(probes, 0.1) + 1.3 * scatter)
     above, clear = (cells.counts[terrain.height > peak + n * scatter].sum() for n in (_MARGIN, 2 * _MARGIN))
-    voids = near[0][probes.argsort()[: _PROBES // 5], :_VOID_K]
+    voids = near[0][lowest, :_VOID_K]
     stands_out = clear >= max(k, 0.6 * above)
     more_than_tails = cells.counts.sum() - above >= min(4 * k, 0.06 * cells.counts.sum())
     noisy = stands_out and more_than_tails and _is_strewn(voids, places.shape[1])
     return Floor(heights, shares, peak, peak + _MARGIN * scatter if noisy else -np.inf)
+
+
+def _lost_at_walls(places: np.ndarray, extent: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """How much lower each place seems because part of its neighbourhood lies outside the box."""
+    from scipy.special import log_ndtr
+
+    width = np.exp(-heights)[:, None] / np.sqrt(len(extent))
+    return -(log_ndtr(np.minimum(places, extent - places) / width) * (extent > 2 * width)).mean(axis=1)
 
 
 def _is_strewn(distances: np.ndarray, dimensions: int) -> bool:

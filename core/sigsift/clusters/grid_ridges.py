@@ -43,7 +43,7 @@ class Crossings:
         return cls(terrain, ends, heights, terrain.closeness[crossing] + 1e-3)
 
     def ridges(self, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Neighbouring regions (pairs, 2), and the measures (pairs, 21) of the ridge between them."""
+        """Neighbouring regions (pairs, 2), and the measures (pairs, 23) of the ridge between them."""
         sides, count = np.sort(regions[self.ends], axis=1), regions.max() + 1
         apart = sides[:, 0] != sides[:, 1]
         keys, pair = np.unique(sides[apart] @ [count, 1], return_inverse=True)
@@ -61,6 +61,8 @@ class Crossings:
             best, usual = highest(pair, passes), np.bincount(pair, closeness * passes) / contact
             depths += [lower_peak - best, low - best, low - usual, high - usual]
         dimension = mean(self.terrain.dimension).mean(axis=1)
+        spread = sum(mean(along**2) - mean(along) ** 2 for along in self.terrain.cells.places.T)
+        sprawl = np.sqrt(np.abs(spread) + 0.1) * np.exp(mean(self.terrain.height)) / np.sqrt(sizes[pairs])
         borders = np.bincount(pairs.ravel(), np.repeat(contact, 2))[pairs]
         scales = [
             dimension,
@@ -70,6 +72,7 @@ class Crossings:
             contact / borders.min(axis=1),
             highest(pair, closeness),
             *np.sort(sizes[pairs], axis=1).T,
+            *np.sort(sprawl, axis=1).T,
             np.full(len(pairs), len(members)),
         ]
         return pairs, np.vstack([dimension * np.array(depths), np.log(scales)]).T

@@ -83,6 +83,22 @@ def split_by_interval(times: np.ndarray) -> np.ndarray:
     return labels
 
 
+def split_groups(labels: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The labels, with a new one for each train in the groups that hold several.
+
+    Where rising times start again, as in the next file, another clock begins.
+    """
+    back = np.diff(times, prepend=times[0]) < -0.5 * (np.nanmax(times) - np.nanmin(times))
+    clocks = back.cumsum() * (back.mean() < 0.01)
+    parts = np.where(labels < 0, -1, labels * (clocks[-1] + 1) + clocks)
+    labels = labels.astype(np.int64)
+    for part in np.unique(parts[parts >= 0]):
+        rows = np.flatnonzero(parts == part)
+        if (trains := split_by_interval(times[rows])).max() > 0:
+            labels[rows[trains >= 0]] = labels.max() + 1 + trains[trains >= 0]
+    return labels
+
+
 def _nearest(times: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return ((times[1:] + times[:-1]) / 2).searchsorted(wanted)
 

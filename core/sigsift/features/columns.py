@@ -1,4 +1,8 @@
-"""A table's own columns as features."""
+"""A table's own columns as features.
+
+A column picker starts from `default_columns(frame)`, and gives its choice to the setting
+`features.columns` as names between commas.
+"""
 
 from __future__ import annotations
 
@@ -25,8 +29,6 @@ from sigsift.signals import Kind, Table
 
 if TYPE_CHECKING:
     import pandas as pd
-
-__all__ = ["Columns", "default_columns", "time_column"]
 
 COMPONENTS = 64
 _SPAN_IN_SIGMAS = 4.65
@@ -72,6 +74,8 @@ class Columns(Features):
         sigmas = (np.full_like(spans, spans.max()) if shared else spans) / _SPAN_IN_SIGMAS
         parts = [_placed(*column) for column in zip(values.T, sigmas, turns, strict=True)]
         extras = {"columns": values, "column_names": np.array(names), "column_periods": turns}
+        if (clock := time_column(rows.frame)) is not None:
+            extras["times"] = numbers_of(rows.frame[clock])
         for name, turn in zip(names, turns, strict=True):
             if turn:
                 context.progress.note(f"'{name}' wraps around, in {'degrees' if turn == 360 else 'radians'}.")
