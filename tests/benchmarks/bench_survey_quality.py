@@ -1,8 +1,8 @@
 """How well the default features and clusterer recover the kinds of interference in simulated surveys.
 
-    python -m tests.benchmarks.bench_survey_quality [--count N] [--seeds 200 201] [--variants 200 201]
+    python -m tests.benchmarks.bench_survey_quality [--count N] [--seeds 300 301] [--variants 300 301]
 
-Seeds and variants below 200 were used for tuning.
+Seeds and variants below 300 were used for tuning.
 """
 
 import argparse
@@ -43,8 +43,8 @@ def report(name, observations):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--seeds", type=int, nargs="*", default=[200, 201, 202])
-    parser.add_argument("--variants", type=int, nargs="*", default=list(range(200, 212)))
+    parser.add_argument("--seeds", type=int, nargs="*", default=[300, 301])
+    parser.add_argument("--variants", type=int, nargs="*", default=list(range(300, 308)))
     options = parser.parse_args()
     print("| Survey | Clusters | ARI, kinds | Rightly named | ARI, pulsars | ARI of k-means told k = 7 |")
     print("|---|---|---|---|---|---|")

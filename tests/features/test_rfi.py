@@ -56,6 +56,7 @@ def test_the_residual_is_unit_noise_and_keeps_interference():
 
 PLANTED = {
     "noisy channel": ("narrowband", np.s_[:, 9], lambda part, noise: part + 2 * noise),
+    "many noisy channels": ("narrowband", np.s_[:, 3::5], lambda part, noise: part + 2 * noise),
     "raised channel": ("narrowband", np.s_[:, 9], lambda part, noise: part + 4),
     "raised channels": ("narrowband", np.s_[:, 9:14], lambda part, noise: part + 4),
     "rippled channel": ("narrowband", np.s_[:, 9], lambda part, noise: part + noise[0]),
@@ -127,6 +128,15 @@ def test_what_a_whole_survey_shares_is_discounted():
         fold.cube[:, :4] = 0
     found = np.array(KINDS)[vectors(*folds)[:, : len(KINDS)].argmax(axis=1)]
     assert np.mean(found == labels) > 0.8
+
+
+def test_faults_stay_faults_when_most_items_have_them():
+    broken = pulsar()
+    broken.cube[4:9] = 0
+    features = RfiDescriptors()
+    rows = np.repeat([features.describe(broken), features.describe(pulsar())], [80, 20], axis=0)
+    found = features.combine(rows, Context()).vectors[:, : len(KINDS)].argmax(axis=1)
+    assert [KINDS[found[0]], KINDS[found[-1]]] == ["fault", "clean"]
 
 
 def test_flagged_interference_is_ignored():

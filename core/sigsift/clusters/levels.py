@@ -82,7 +82,9 @@ def levels_of(vectors: np.ndarray, labels: np.ndarray, finer: int = 30) -> Level
     """Join the clusters by Ward's rule, and split the loosest in turn. `labels` count from 0, by size."""
     groups = {label: rows for label, rows in members_of(labels).items() if label >= 0}
     joins = _joins(np.array([vectors[thinned(rows)].mean(axis=0) for rows in groups.values()]))
-    finest, splits, offers = labels.copy(), [], []
+    finest = labels.copy()
+    splits: list[tuple[int, int]] = []
+    offers: list[tuple[float, int, np.ndarray]] = []
 
     def offer(label: int) -> None:
         gain, side = bisect(vectors, groups[label])

@@ -22,21 +22,19 @@ def parted_at_modes(vectors: np.ndarray, labels: np.ndarray, least: int, most: i
         waiting.sort(key=len)
         rows = waiting.pop()
         side = bisect(vectors, rows)[1]
-        halves = rows[side], rows[~side]
-        if side.sum() >= least and _apart(
-            *(vectors[thinned(half)] for half in halves), side.mean(), shortest
-        ):
-            labels[rows[side]] = count
+        small, large = rows[side], rows[~side]
+        if len(small) >= least and _apart(vectors, small, large, shortest):
+            labels[small] = count
             count += 1
-            waiting += halves
+            waiting += [small, large]
     return labels
 
 
-def _apart(first: np.ndarray, second: np.ndarray, share: float, shortest: float) -> bool:
-    """`first` stands for `share` of the cluster."""
+def _apart(vectors: np.ndarray, small: np.ndarray, large: np.ndarray, shortest: float) -> bool:
+    first, second = vectors[thinned(small)], vectors[thinned(large)]
+    share = len(small) / (len(small) + len(large))
     step = first.mean(axis=0, dtype=np.float64) - second.mean(axis=0, dtype=np.float64)
     distance = np.linalg.norm(step)
+    needed = _APART + _CHANCE / (len(first) + len(second))
     within = np.sqrt(share * (first @ step).var() + (1 - share) * (second @ step).var())
-    return bool(
-        distance > shortest and distance**2 > (_APART + _CHANCE / (len(first) + len(second))) * within
-    )
+    return bool(distance > shortest and distance**2 > needed * within)

@@ -1,5 +1,7 @@
 """Robust levels of small maps and curves, in which NaN marks a missing value."""
 
+from typing import SupportsFloat
+
 import numpy as np
 
 from sigsift.views.medians import SIGMA_PER_MAD
@@ -12,7 +14,7 @@ _LOUD_BAND = np.log(16)
 """A part of the band with four times the median noise is no bandpass either."""
 
 
-def ramp(value: float, low: float, high: float) -> float:
+def ramp(value: SupportsFloat, low: float, high: float) -> float:
     """0 up to `low`, 1 from `high`, and smooth between."""
     part = min(1.0, max(0.0, (float(value) - low) / (high - low)))
     return part * part * (3 - 2 * part)
@@ -30,7 +32,9 @@ def spread(deviations: np.ndarray) -> float:
 
 def roughness(curve: np.ndarray) -> float:
     """The scatter about a smooth curve: second differences have 1 + 4 + 1 times its variance."""
-    return spread(np.diff(curve, 2)) / np.sqrt(6)
+    bends = np.sort(np.abs(np.diff(curve, 2)))
+    # A line spoils three of them, so many lines spoil the median. It is twice the lower quartile otherwise.
+    return min(spread(bends), 5 * spread(bends[: len(bends) // 2])) / np.sqrt(6)
 
 
 def running_median(curve: np.ndarray, width: int) -> np.ndarray:
@@ -89,5 +93,5 @@ def bandpass(log_variance: np.ndarray, baseline: np.ndarray, bins: int) -> np.nd
         lines = np.maximum(lines, peaks(level - 2 * np.log(baseline), error, 0.15))
     level = level - lines
     wide = running_median(level, max(9, channels // 3))
-    level = np.where(level - wide > _WIDE_LINE + 2.5 * roughness(level), wide, level)
+    level = np.where(level - wide > _WIDE_LINE + roughness(level), wide, level)
     return np.where(level - middle(level) > _LOUD_BAND, middle(level), level)

@@ -34,9 +34,9 @@ class RfiDescriptors(Features):
     def combine(self, rows: Any, context: Context) -> FeatureSet:
         """Kinds lie 1.4 apart, strength and style move an item by tenths, and noise by hundredths.
 
-        The scales are fixed. The other items matter only in that what most of them share is discounted.
+        The scales are fixed. The other items matter only in that what nearly all share is discounted.
         """
-        found = _beyond_the_usual(Measures(*np.asarray(rows, np.float64).T))
+        found = Measures(*_beyond_the_usual(np.array(rows, np.float64).T))
         energies = np.array(found[:4])
         total = energies.sum(axis=0)
         # Two kinds that each outweigh the noise leave little of an observation.
@@ -51,10 +51,10 @@ class RfiDescriptors(Features):
         shares = (energies / np.maximum(total, 1e-12)) ** 2
         narrowband, impulsive, spots, periodic = rest * shares / np.maximum(shares.sum(axis=0), 1e-12)
         clean = (total == 0) * (1 - strong) * (1 - fault)
+        fill = np.log10(found.impulsive_fill) * impulsive + np.log10(found.narrowband_fill) * narrowband
         styles = [
             0.09 * np.log10(1 + np.maximum(total, strong * found.power) / _FAINT) * (1 - fault),
-            0.15
-            * (np.log10(found.impulsive_fill) * impulsive + np.log10(found.narrowband_fill) * narrowband),
+            0.15 * fill,
             0.3 * (1 - found.reach) * impulsive,
             0.15 * found.coherent * impulsive,
             0.3 * found.tonal * narrowband,
@@ -75,17 +75,18 @@ def _texture(found: Measures) -> np.ndarray:
     return np.concatenate([0.02 * np.arcsinh(halves).clip(-2, 2), 0.025 * np.arcsin(np.sin(halves))])
 
 
-def _beyond_the_usual(found: Measures) -> Measures:
+def _beyond_the_usual(columns: np.ndarray) -> np.ndarray:
     """Without the telescope's own marks: dead channels, bandpass, and interference that never stops."""
-    if len(found.power) < _SURVEY:
-        return found
-    energies = np.array(found[:4])
+    if columns.shape[1] < _SURVEY:
+        return columns
+    energies = columns[:4]
     leading = np.where(energies.any(axis=0), energies.argmax(axis=0), -1)
     for kind, energy in enumerate(energies):
         # A background shows beside every other kind.
         beside = [energy[leading == other] for other in range(4) if other != kind]
         usual = [np.quantile(group, 0.8) for group in beside if len(group) >= _SURVEY / 5]
         energy *= energy > 2 * min(usual) if len(usual) > 1 else 1
-    marks = {name: getattr(found, name) for name in ("dead", "lost", "cliff", "stepped")}
-    rarer = {name: np.maximum(mark - np.quantile(mark, 0.4), 0) for name, mark in marks.items()}
-    return Measures(*energies, *found[4:])._replace(**rarer)
+    marks = [Measures._fields.index(name) for name in ("dead", "lost", "cliff", "stepped")]
+    shared = np.quantile(columns[marks], 0.05, axis=1, keepdims=True)
+    columns[marks] = np.maximum(columns[marks] - shared, 0)
+    return columns

@@ -82,7 +82,7 @@ def _is_red(excess: np.ndarray, harmonics: np.ndarray) -> bool:
 
     A tone between two harmonics leaves four fifths of its power in them.
     """
-    if harmonics[0] == 2 and harmonics[-1] == len(harmonics) + 1:
+    if harmonics[:3].tolist() == [2, 3, 4]:
         return bool(np.sort(excess[harmonics])[-2:].sum() < 0.7 * excess.sum())
     return bool(excess[harmonics].sum() < 0.4 * excess.sum())
 
