@@ -38,7 +38,7 @@ def recipe_form(dataset: StoredDataset, kind: Kind) -> Recipe:
         with column:
             start = getattr(recipe, stage)
             choice = st.selectbox(stage.capitalize(), options, options.index(start), key=f"{key} {stage}")
-            recipe = recipe if choice == start else replace(recipe.without(stage), **{stage: choice})
+            recipe = recipe.using(stage, choice)
             st.caption(literal(summary(recipe.method(stage, kind))))
             chosen[stage] = _stage(dataset, kind, recipe, stage, f"{key} {stage} {choice}")
     if FEATURES[recipe.features].on_pictures:
@@ -49,7 +49,7 @@ def recipe_form(dataset: StoredDataset, kind: Kind) -> Recipe:
             chosen[stage] = settings_form(
                 recipe.method(stage, kind), recipe.values(stage), f"{key} {stage}", 4
             )
-    settings = {}
+    settings: dict[str, Any] = {}
     for stage, values in chosen.items():
         declared = settings_of(recipe.method(stage, kind))
         earlier = {*usual.values(stage), *RECIPES[name].values(stage)} & declared.keys()

@@ -5,6 +5,7 @@ from PIL import Image
 
 from sigsift import Workspace
 from sigsift.errors import SigSiftError
+from sigsift.exports import writing
 from sigsift.exports.splits import SHARES, split
 from tests.exports.datasets import AWKWARD, predict, table
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from sigsift.pipeline.survey import unchanged
 from sigsift.progress import Context, Progress
 from sigsift.readers import opened
 from sigsift.readers.options import ReadOptions
-from sigsift.signals import Kind, Recording
+from sigsift.signals import Kind, Recording, Span
 from sigsift.store.files import RowWriter, content_key, load_array, replacing
 from sigsift.store.items import Items, as_span
 from sigsift.store.sources import SourceFile
@@ -50,14 +50,23 @@ class Describer:
     @property
     def key(self) -> str:
         method, values = self.features, self.features.describing_values()
-        preparing = (
-            [values_of(self.preparation), self.seed]
-            if method.on_pictures and self.preparation.steps
-            else None
-        )
+        preparing: list[Any] | None = None
+        if method.on_pictures and self.preparation.steps:
+            preparing = [values_of(self.preparation), self.seed]
+            if (
+                self.restores
+                and self.preparation.psf
+                and (psf := Path(self.preparation.psf).expanduser()).exists()
+            ):
+                preparing.append(psf.stat().st_mtime_ns)
         return content_key(
             type(method).__name__, method.version, values_of(method) if values is None else values, preparing
         )
+
+    @property
+    def restores(self) -> bool:
+        """Then the first reading leaves only a stand-in, so that a missing beam loses no file."""
+        return self.features.on_pictures and self.preparation.restores
 
     def described(self, batch: Path) -> Path:
         return batch / f"described-{self.key}.npy"
@@ -68,7 +77,22 @@ class Describer:
     def prepared(self, viewer: Viewer, signal: Any, fingerprint: int) -> np.ndarray:
         return self.preparation.apply(viewer.plane(signal), self.seed + int(fingerprint) % 2**31)
 
+    def load(self, recording: Recording, viewer: Viewer, source: SourceFile, span: Span) -> Any:
+        """An item's signal, restored if the preparation starts with that."""
+        signal = viewer.load(recording, span)
+        if not self.restores:
+            return signal
+        if recording.kind != "image":
+            raise SigSiftError(f"The step 'restore' is for images, not {recording.kind} data. Leave it out.")
+        from sigsift.pipeline.restoring_items import restored
+
+        return restored(
+            signal, source.path, span.start, source.details["read"].get("array"), self.preparation.psf
+        )
+
     def describe(self, viewer: Viewer, signal: Any, fingerprint: int) -> np.ndarray:
+        if self.restores:
+            return np.zeros(1)
         if self.features.on_pictures:
             signal = self.prepared(viewer, signal, fingerprint)
         return self.features.describe(signal)
@@ -86,7 +110,9 @@ class _Task:
 
 def _describe_again(task: _Task, progress: Progress) -> list[str]:
     """Read a batch's items once more. Rows that cannot be had are left out, and reasons returned."""
-    rows, problems = [], []
+    rows: list[int] = []
+    problems = []
+    rest = replace(task.describer, preparation=task.describer.preparation.rest)
     with replacing(task.describer.described(task.folder)) as partial:
         writer = RowWriter(partial)
         for id, source in task.sources.items():
@@ -95,8 +121,8 @@ def _describe_again(task: _Task, progress: Progress) -> list[str]:
                 with reopened(source, task.kind) as (recording, viewer):
                     for row in np.flatnonzero(task.wanted & (task.spans["source"] == id)):
                         progress.step("", len(rows), task.wanted.sum())
-                        signal = viewer.load(recording, as_span(task.spans[row]))
-                        writer.append(task.describer.describe(viewer, signal, task.spans["fingerprint"][row]))
+                        signal = task.describer.load(recording, viewer, source, as_span(task.spans[row]))
+                        writer.append(rest.describe(viewer, signal, task.spans["fingerprint"][row]))
                         rows.append(row)
             except SigSiftError as error:
                 if not isinstance(error.__cause__, ReadError):
@@ -120,7 +146,7 @@ def _rows_held(describer: Describer, folder: Path, count: int) -> np.ndarray:
     if not (describer.described(folder).exists() or describer.embedded(folder).exists()):
         return np.zeros(0, np.int64)
     listing = _rows_file(describer, folder)
-    return np.load(listing) if listing.exists() else np.arange(count)
+    return np.load(listing) if listing.exists() else np.arange(0 if describer.restores else count)
 
 
 def describe_missing(

@@ -56,7 +56,7 @@ def read_batch(task: ReadTask, progress: Progress) -> ReadResult:
                     spans, facts = _read_table(recording, task.folder)
                 else:
                     within = progress if len(task.sources) == 1 else Progress()
-                    spans, facts = _read_items(recording, source, task.describer, writers, within)  # type: ignore[assignment]
+                    spans, facts = _read_items(recording, source, task.describer, writers, within)
             if not len(spans):
                 raise ReadError("It holds no items. Check that it is the file you meant.")
         except ReadError as error:
@@ -127,7 +127,7 @@ def tabulate(result: ReadResult) -> pd.DataFrame:
     if isinstance(result.facts[0], list):
         frame = uniform([pd.DataFrame([row for facts in result.facts for row in facts])])
     else:
-        frame = uniform(result.facts)  # type: ignore[arg-type]
+        frame = uniform(result.facts)
 
     def each(values: list[Any]) -> pd.Series:
         return pd.Series(pd.array(values, dtype="str").repeat([len(spans) for spans in result.spans]))

@@ -52,6 +52,11 @@ class Recipe:
         kept = {key: value for key, value in self.settings.items() if key.partition(".")[0] not in stages}
         return replace(self, settings=kept)
 
+    def using(self, stage: str, choice: str) -> "Recipe":
+        """With this method for a stage. The settings of the one that it replaces go."""
+        changed: dict[str, Any] = {stage: choice}
+        return self if choice == getattr(self, stage) else replace(self.without(stage), **changed)
+
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -121,8 +126,7 @@ class Request:
         """The recipe that results, with every name and value checked."""
         recipe = RECIPES[self.recipe] if self.recipe else usual
         for stage in CHOICES:
-            if (choice := getattr(self, stage)) and choice != getattr(recipe, stage):
-                recipe = replace(recipe.without(stage), **{stage: choice})
+            recipe = recipe.using(stage, getattr(self, stage) or getattr(recipe, stage))
         if kind not in FEATURES[recipe.features].kinds:
             fitting = ", ".join(name for name in FEATURES.names if kind in FEATURES[name].kinds)
             raise SigSiftError(

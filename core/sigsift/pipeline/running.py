@@ -33,7 +33,7 @@ class Outcome:
 
     def __str__(self) -> str:
         loaded, record = self.loaded, self.run.record
-        states = Counter(source.state for source in loaded.unread)
+        states = Counter[str](source.state for source in loaded.unread)
         counts = {"read": len(loaded.read), "already loaded": loaded.known, **states}
         files = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
         found = f"{counted(record['items'])} in {counted(record['clusters'], 'cluster')}"

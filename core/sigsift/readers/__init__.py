@@ -1,5 +1,6 @@
 """Files to recordings. Identifying a file is separate from reading it."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,8 @@ from sigsift.methods import Registry
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.source import Reader, Source, plain
 from sigsift.signals import Kind, Recording
+
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 READERS: Registry[Reader] = Registry(
     "format",
@@ -58,11 +61,17 @@ def explained() -> Iterator[None]:
     """Turn whatever a damaged file makes a library raise into a `ReadError`."""
     try:
         yield
-    except SigSiftError:
+    except (SigSiftError, ImportError):
         raise
+    except MemoryError as error:
+        raise ReadError(
+            "It does not fit in memory, or its header is damaged. Check it, or split it."
+        ) from error
     except (FileNotFoundError, PermissionError) as error:
         raise ReadError(f"It cannot be opened: {error.strerror}. Check its path and permissions.") from error
     except Exception as error:
+        if getattr(error, "errno", None) in _CANNOT_WRITE:  # which is no fault of the file
+            raise
         cause = str(error) or type(error).__name__
         raise ReadError(f"It seems damaged or cut short ({cause}). Check it, or copy it again.") from error
 
