@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from sigsift.errors import SigSiftError
 
 if TYPE_CHECKING:
-    from sigsift.api import Dataset, Workspace, inspect, serve
+    from sigsift.api import Dataset, Workspace, inspect, restore_image, serve
 
-__all__ = ["Dataset", "SigSiftError", "Workspace", "inspect", "serve"]
+__all__ = ["Dataset", "SigSiftError", "Workspace", "inspect", "restore_image", "serve"]
 
 
 def __getattr__(name: str) -> Any:

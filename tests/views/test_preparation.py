@@ -9,7 +9,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 PLANE = np.random.default_rng(0).standard_normal((20, 50), np.float32) + np.arange(20, dtype="f4")[:, None]
 
 
-@pytest.mark.parametrize("steps", [*STEPS, PAPER_STEPS, SOLAR_STEPS, "", "none"])
+@pytest.mark.parametrize("steps", [*sorted(STEPS.keys() - {"restore"}), PAPER_STEPS, SOLAR_STEPS, "", "none"])
 def test_steps_keep_shape_and_gaps_and_leave_their_input(steps):
     holed = PLANE.copy()
     holed[3] = holed[8, 9] = np.nan

@@ -25,6 +25,8 @@ COMMANDS: Registry[click.Command] = Registry(
         "remedy": "remedy:remedy",
         "export": "export:export",
         "restore": "restore:restore",
+        "restore-train": "restore:train",
+        "restore-simulate": "restore:simulate",
     },
 )
 

@@ -140,7 +140,7 @@ def write_restoration(out: Path, result: Restoration, dirty: Plane, record: Mapp
         header.remove(key, remove_all=True)
     header[_METHOD] = (record["method"], "SigSift restoration method")
     for name, value in record.items():
-        header.add_history(f"sigsift restore: {name} = {ascii(value)}")
+        header.add_history(f"sigsift restore: {name} = {value!a}")
     flux = re.sub(r"(?i)\s*(/\s*beam|[ .]beam\^?-1)", "", str(header.get("BUNIT", ""))).strip() or "flux"
     flux = "Jy" if flux == "JY" else flux
     units = fits.HDUList([fits.PrimaryHDU(result.sky.reshape(dirty.shape), header)])

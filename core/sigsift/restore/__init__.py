@@ -7,8 +7,12 @@ RESTORERS: Registry[type[Restorer]] = Registry(
     "restoration method",
     __name__,
     {
+        "sparse": "sparse:SparseFit",
         "hogbom": "clean:Hogbom",
         "multiscale": "clean:MultiScale",
+        "sacgan": "network:Sacgan",
+        "cyclegan": "network:CycleGan",
+        "pix2pix": "network:Pix2Pix",
     },
 )
-DEFAULT = "multiscale"
+DEFAULT = "sparse"

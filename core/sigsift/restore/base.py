@@ -18,3 +18,7 @@ class Restorer:
     def sky(self, dirty: np.ndarray, beam: Beam, progress: Progress) -> np.ndarray:
         """Flux per pixel, shaped like `dirty`, which is float32, peaks at 1, and is 0 where it is blank."""
         raise NotImplementedError
+
+    def cautions(self, beam: Beam) -> list[str]:
+        """What the user should know about this method on this beam."""
+        return []

@@ -2,18 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy import fft, ndimage
 
-from sigsift.errors import SigSiftError
-
-Edges = Literal["linear", "circular"]
 FWHM_PER_SIGMA = 2.3548
 _LOBE_LEVEL = 0.4
-_OFF_CENTRE = 1.5
-"""Pixels by which conventions for the middle of an even-sized image differ."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +16,10 @@ class Beam:
     """float32, peaking at 1 at (0, 0), on a periodic grid: the image's own, or one twice as large."""
     known: np.ndarray
     """bool (rows, columns): the image's pixels that are not blank."""
+    of_visibilities: bool = True
+    """Whether the kernel could be the transform of sampled visibilities, whose weights are not negative."""
+    guessed: np.ndarray | None = None
+    """The part of `kernel` that was extrapolated."""
 
     @property
     def circular(self) -> bool:
@@ -70,31 +68,3 @@ class Beam:
     def smooth(self, sky: np.ndarray) -> np.ndarray:
         """A sky seen through the restoring beam, in flux per beam."""
         return self.image(self.transform(sky) * fft.rfft2(self.gaussian(self.lobe)))
-
-
-def beam_for(psf: np.ndarray, known: np.ndarray, edges: Edges = "linear") -> Beam:
-    """A beam image of any size and peak, laid out for images with these `known` pixels. Blanks count as 0."""
-    psf = np.where(np.isfinite(psf), psf, 0)
-    if psf.ndim != 2 or psf.max() <= max(0, psf.min()):
-        raise SigSiftError("The beam has no peak: it is blank or flat. Give the image's dirty beam (PSF).")
-    middle = (np.array(psf.shape) - 1) / 2
-    peaks = np.argwhere(psf >= psf.max() * (1 - 1e-6))
-    peak = peaks[np.abs(peaks - np.array(psf.shape) // 2).sum(axis=1).argmin()]
-    if not peak.any():  # as an inverse FFT leaves it
-        psf, peak = fft.fftshift(psf), np.array(psf.shape) // 2
-    if np.abs(peak - middle).max() > _OFF_CENTRE:
-        raise SigSiftError(
-            f"The beam peaks at row {peak[0]}, column {peak[1]} of {psf.shape[0]} x {psf.shape[1]}, and a dirty "
-            "beam peaks in the middle. Check that it is this image's PSF, and that the two are not swapped."
-        )
-    grid = known.shape if edges == "circular" else [fft.next_fast_len(2 * n - 1, True) for n in known.shape]
-    offsets = [
-        np.arange(max(-at, -(size // 2)), min(length - at, size - size // 2))
-        for at, length, size in zip(peak, psf.shape, grid, strict=True)
-    ]
-    kernel = np.zeros(grid, np.float32)
-    if tuple(grid) == psf.shape:
-        kernel[:] = np.roll(psf, -peak, (0, 1)) / psf.max()
-    else:
-        kernel[np.ix_(*offsets)] = psf[np.ix_(offsets[0] + peak[0], offsets[1] + peak[1])] / psf.max()
-    return Beam(kernel, known)

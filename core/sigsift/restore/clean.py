@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from scipy import fft
+from scipy import fft, ndimage
 
 from sigsift.methods import Param
 from sigsift.progress import Progress
 from sigsift.restore.base import Restorer
-from sigsift.restore.beam import FWHM_PER_SIGMA, Beam
-from sigsift.restore.noise import FLOOR, spread
+from sigsift.restore.beam import Beam
+from sigsift.restore.noise import Gauge
 
-_CHECK_EVERY = 100
-_DIVERGED = 1.5
-"""The residual's spread over its lowest so far, past which the beam cannot be the image's."""
+_CHECK_EVERY = 50
+_BLIND = 0.25
+_DIVERGED = 2
+"""The residual's peak over its lowest so far, past which the beam cannot be the image's."""
 
 
 @dataclass(frozen=True)
@@ -38,42 +39,40 @@ class Hogbom(Restorer):
 
     def components(self, dirty: np.ndarray, beam: Beam, progress: Progress) -> np.ndarray:
         """The unsmoothed model. A residual is kept at each scale, so that a step needs no transform."""
-        rows, columns = dirty.shape
-        blurs = np.stack([_blur(beam, width**2 * np.eye(2)) for width in self.widths(beam)])
+        (rows, columns), widths, gauge = dirty.shape, self.widths(beam), Gauge(beam)
+        blurs = np.stack([_blur(beam, width**2 * np.eye(2)) for width in widths])
         crossed = _shiftable(
             fft.irfft2(blurs[:, None] * blurs * beam.spectrum, beam.kernel.shape), rows, columns
         )
-        own = np.diagonal(crossed[:, :, rows - 1, columns - 1])
         # Scaled so, the highest peak is the component that lowers the misfit most, at any scale.
-        weights = np.where(own > FLOOR, 1 / np.sqrt(np.maximum(own, FLOOR)), 0).astype(np.float32)
+        weights = 1 / np.sqrt(np.diagonal(crossed[:, :, rows - 1, columns - 1]))
         crossed *= weights[:, None, None]
+        allowed = np.stack([_centres(beam, width) for width in widths])
         spectrum = beam.transform(dirty)
-        residuals = np.stack([beam.image(spectrum * blur) for blur in blurs]) * weights[:, None, None]
-        residuals *= beam.known
-        found, scratch, blanks = np.zeros_like(residuals), np.empty_like(residuals), not beam.known.all()
-        lowest, before, best = np.inf, np.inf, found.copy()
+        residuals = (
+            np.stack([beam.image(spectrum * blur) for blur in blurs]) * weights[:, None, None] * allowed
+        )
+        found, scratch = np.zeros_like(residuals), np.empty_like(residuals)
+        lowest, best = np.inf, found.copy()
         for step in range(self.iterations):
             at = np.unravel_index(np.abs(residuals, out=scratch).argmax(), residuals.shape)
             if step % _CHECK_EVERY == 0:
                 progress.step(self.title, step, self.iterations)
-                noise = spread(residuals[0][beam.known])
-                if noise > _DIVERGED * lowest:
-                    found = best
-                    break
-                if noise < lowest:
-                    lowest, best = noise, found.copy()
-                # While sidelobes swell the estimate, it falls from one check to the next.
-                settled, before = noise > 0.97 * before, noise
-                if scratch[at] < FLOOR or (settled and scratch[at] < self.threshold * noise):
+                if scratch[at] < lowest:
+                    lowest, best = scratch[at], found.copy()
+                if (
+                    not self.threshold * sum(gauge.measure(residuals[0])) ** 0.5
+                    < scratch[at]
+                    < _DIVERGED * lowest
+                ):
                     break
             scale, row, column = at
             flux = self.gain * residuals[at] * weights[scale]
             found[at] += flux
             response = crossed[scale, :, rows - 1 - row :, columns - 1 - column :][:, :rows, :columns]
             residuals -= np.multiply(response, np.float32(flux), out=scratch)
-            if blanks:
-                residuals *= beam.known
-        return beam.image(sum(beam.transform(part) * blur for part, blur in zip(found, blurs, strict=True)))
+            residuals *= allowed
+        return beam.image(sum(beam.transform(part) * blur for part, blur in zip(best, blurs, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,22 @@ class MultiScale(Hogbom):
     def widths(self, beam: Beam) -> list[float]:
         first = max(0.5 * np.linalg.eigvalsh(beam.lobe)[0] ** 0.5, 0.8)
         doubling = [first * 2**step for step in range(self.scales - 1)]
-        return [0.0, *(width for width in doubling if FWHM_PER_SIGMA * width < min(beam.known.shape) / 2)]
+        return [
+            0.0,
+            *(w for w in doubling if 8 * w < min(beam.known.shape) and _visibility(beam, w) > _BLIND),
+        ]
+
+
+def _centres(beam: Beam, width: float) -> np.ndarray:
+    """1 where a component of this sigma would lie within the image and clear of blanks, else 0."""
+    side = 2 * int(np.ceil(3 * width)) + 1
+    return ndimage.minimum_filter(beam.known, side, mode="constant").astype(np.float32)
+
+
+def _visibility(beam: Beam, width: float) -> float:
+    """How well the array covers a Gaussian's spatial frequencies, where a point's are covered at 1."""
+    doubled = beam.gaussian(2 * width**2 * np.eye(2))
+    return float(np.vdot(doubled, beam.kernel))
 
 
 def smoothed(model: np.ndarray, beam: Beam, share: float) -> np.ndarray:

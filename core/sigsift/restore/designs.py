@@ -34,10 +34,18 @@ class Design:
     epochs: Annotated[int, Param("The most passes over the training images", 1, 10_000)] = 150
     minutes: Annotated[float | None, Param("Stop after this long. Default: by the size", 0.001)] = None
     paired: Annotated[
-        bool, Param("Also compare each output with its own sky, as pix2pix does. The paper does not")
-    ] = False
-    seed: Annotated[int, Param("Seeds the skies, the arrays and the weights", 0, 2**31 - 1)] = 0
+        bool | None,
+        Param("Also compare each output with its own sky, which the paper does not. Default: on a laptop"),
+    ] = None
+    seed: Annotated[int, Param("Seeds the skies, the noise and the weights", 0, 2**31 - 1)] = 0
 
     @property
     def sizes(self) -> Size:
         return SIZES[self.size]
+
+    @property
+    def uses_pairs(self) -> bool:
+        """A cycle alone learns too slowly for the laptop's minutes."""
+        return self.architecture == "pix2pix" or (
+            self.size == "laptop" if self.paired is None else self.paired
+        )

@@ -10,6 +10,7 @@ from torch.nn import functional
 from sigsift.features.devices import fastest_device, seeded
 from sigsift.features.training import Batch, History, Plan, train
 from sigsift.progress import Context
+from sigsift.restore.beam import Beam
 from sigsift.restore.designs import Design
 from sigsift.restore.layers import MULTIPLE, UNet, initialise, patch_discriminator, resnet
 
@@ -29,14 +30,16 @@ def as_tensor(images: Sequence[np.ndarray]) -> torch.Tensor:
     return stack / stack.abs().amax(dim=(2, 3), keepdim=True).clamp(min=1e-30)
 
 
-def translate(network: nn.Module, dirty: np.ndarray) -> np.ndarray:
-    """The sky that a generator sees in a finite dirty image of any size, with no flux scale."""
+def estimate(network: nn.Module, dirty: np.ndarray, beam: Beam) -> np.ndarray:
+    """The sky that a generator sees in a dirty image of any size, at the flux that best explains the data."""
     rows, columns = dirty.shape
     below, beside = (max(-length % MULTIPLE, 2 * MULTIPLE - length) for length in dirty.shape)
     padded = functional.pad(as_tensor([dirty]), (0, beside, 0, below))
     with torch.no_grad():
         sky = network(padded.to(next(network.parameters()).device))
-    return sky[0, 0, :rows, :columns].clamp(min=0).cpu().numpy()
+    drawn = sky[0, 0, :rows, :columns].clamp(min=0).cpu().numpy()
+    seen = beam.convolve(drawn)
+    return drawn * max(float(np.vdot(seen, dirty)) / (float(np.vdot(seen, seen)) or 1), 0)
 
 
 class _Rivals(nn.Module):
@@ -63,8 +66,7 @@ class _Rivals(nn.Module):
     ) -> tuple[torch.Tensor, list[torch.Tensor], list[torch.Tensor]]:
         """The generators' loss apart from the adversarial one, and each judge's false and true input."""
         made = self.makers[0](dirty).float()
-        paired = self.design.paired or not self.cyclic
-        loss = _PAIR_WEIGHT * paired * functional.l1_loss(made, sky)
+        loss = _PAIR_WEIGHT * self.design.uses_pairs * functional.l1_loss(made, sky)
         if not self.cyclic:
             return loss, [torch.cat([dirty, made], 1)], [torch.cat([dirty, sky], 1)]
         dirtied = self.makers[1](sky).float()

@@ -3,6 +3,8 @@
 All take (batch, channels, rows, columns), with rows and columns a multiple of `MULTIPLE`.
 """
 
+from itertools import pairwise
+
 import torch
 from torch import nn
 from torch.nn import functional
@@ -66,7 +68,7 @@ class UNet(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         widths = [width * min(2**level, 8) for level in range(_LEVELS)]
-        steps = list(zip(widths[:-1], widths[1:], strict=True))
+        steps = list(pairwise(widths))
         self.down = nn.ModuleList([nn.Sequential(nn.Conv2d(1, width, 4, 2, 1), nn.LeakyReLU(_SLOPE))])
         self.down.extend(_normed(nn.Conv2d(fine, coarse, 4, 2, 1), _SLOPE) for fine, coarse in steps)
         self.up = nn.ModuleList(

@@ -30,6 +30,7 @@ SIMULATORS: Registry[Simulator] = Registry(
         "emitters": "emitters:write_emitters",
         "solar": "solar:write_solar",
         "angles": "angles:write_angles",
+        "dirty": "interferometer:write_dirty",
     },
 )
 
@@ -51,5 +52,8 @@ DEMOS = {
     "solar": Demo("Solar bursts", "Drifting bursts, continua and quiet sky, as e-Callisto FITS.", "solar"),
     "angles": Demo(
         "Angles of arrival", "Four emitters among false alarms, as a CSV table.", "pulse-descriptors"
+    ),
+    "dirty": Demo(
+        "Dirty images", "Four shapes of source by three sparse arrays. Add the step 'restore'.", "images"
     ),
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigsift.errors import SigSiftError
+from sigsift.errors import ReadError, SigSiftError
 
 VLA_LATITUDE_DEG = 34.079
 _ARMS = ((355.0, 436.0), (115.0, 484.0), (236.0, 484.0))
@@ -53,3 +53,13 @@ def coverage(antennas: np.ndarray, latitude_deg: float, declination_deg: float, 
     u = x * sine + east * cosine
     v = (east * sine - x * cosine) * np.sin(declination) + z * np.cos(declination)
     return np.stack([u.ravel(), v.ravel()], axis=1)
+
+
+def from_geocentric(places: np.ndarray) -> np.ndarray:
+    """(antennas, 2) metres east and north of their middle, from Earth-centred x, y and z."""
+    middle = places.mean(axis=0)
+    if not 6.3e6 < np.linalg.norm(middle) < 6.4e6:
+        raise ReadError("Its x, y and z are not on the Earth. Name local coordinates 'east' and 'north'.")
+    east = np.cross([0, 0, 1], middle)
+    axes = np.stack([east, np.cross(middle, east)])
+    return (places - middle) @ (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T

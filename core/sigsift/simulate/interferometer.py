@@ -1,6 +1,6 @@
 """A sparse interferometer: its beam, and the noisy dirty images that it makes of a sky."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +18,8 @@ _FINEST = 0.3
 """Cycles per pixel on the longest baseline of the whole table: a little over three pixels to a fringe."""
 _FREQ_HZ = 1.4e9
 _WAVELENGTH_M = 299_792_458 / _FREQ_HZ
-ARRAYS = 3
-"""Subsets of the antennas that observe each sky of a training set, and that share the demo."""
+ARRAYS = (1, 2, 3)
+"""The subsets of the antennas that observe each sky of a training set, and that share the demo."""
 _DEMO_IMAGES = 120
 
 
@@ -31,12 +31,12 @@ class Observing:
     latitude_deg: Annotated[float, Param("Latitude of the array", -90, 90)] = VLA_LATITUDE_DEG
     snr: Annotated[float, Param("The dirty image's peak over its noise", 1, 1e6)] = 300.0
 
-    def array(self, size: int, rng: np.random.Generator, table: np.ndarray | None = None) -> "Interferometer":
-        """A random subset of `table`, (antennas, 2) metres east and north, or of the VLA's A configuration."""
+    def array(self, size: int, number: int, table: np.ndarray | None = None) -> "Interferometer":
+        """The subset of this number from `table`, (antennas, 2) metres east and north, or from the VLA's."""
         table = vla_a() if table is None else table
-        chosen = subset(table, self.antennas, rng)
+        chosen = subset(table, self.antennas, np.random.default_rng(number))
         uv_m = coverage(chosen, self.latitude_deg, self.declination_deg, self.hours)
-        return Interferometer(table, chosen, uv_m, size, self)
+        return Interferometer(table, chosen, uv_m, size, number, self)
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Interferometer:
     antennas: np.ndarray
     uv_m: np.ndarray
     size: int
+    number: int
     observing: Observing
 
     @cached_property
@@ -105,13 +106,6 @@ class Pair(NamedTuple):
     array: Interferometer
 
 
-def pairs(skies: Sequence[np.ndarray], arrays: Sequence[Interferometer], seed: int) -> Iterator[Pair]:
-    """Every sky as every array sees it."""
-    rng = np.random.default_rng(seed)
-    for number, sky in enumerate(skies):
-        yield from (Pair(number, sky, array.observe(sky, rng), array) for array in arrays)
-
-
 def paper_set(
     size: int,
     seed: int = 0,
@@ -121,21 +115,21 @@ def paper_set(
 ) -> tuple[list[Pair], list[Pair]]:
     """Skies, or so many drawn ones, through three arrays. One sky in five goes to the second, test list."""
     rng = np.random.default_rng(seed)
-    arrays = [(observing or Observing()).array(size, rng, table) for _ in range(ARRAYS)]
+    arrays = [(observing or Observing()).array(size, number, table) for number in ARRAYS]
     if isinstance(skies, int):
         skies = [draw_sky(rng, size).pixels for _ in range(skies)]
-    made = list(pairs(skies, arrays, seed))
+    made = [Pair(n, sky, array.observe(sky, rng), array) for n, sky in enumerate(skies) for array in arrays]
     return [p for p in made if p.number % 5 != 4], [p for p in made if p.number % 5 == 4]
 
 
 def write_dirty(folder: Path, context: Context) -> list[Truth]:
     """Dirty images of four shapes of source, each by one of three six-antenna arrays, with its beam."""
     rng, size = np.random.default_rng(context.seed), 64
-    arrays = [Observing().array(size, rng) for _ in range(ARRAYS)]
+    arrays = [Observing().array(size, number) for number in ARRAYS]
     planted = []
     for number, shape in enumerate(rng.permutation(np.resize(list(SHAPES), _DEMO_IMAGES))):
         context.progress.step("Simulating dirty images", number, _DEMO_IMAGES)
-        array, name = arrays[number % ARRAYS], f"field_{number:03}.fits"
+        array, name = arrays[number % len(arrays)], f"field_{number:03}.fits"
         array.write(folder / name, array.observe(draw_sky(rng, size, str(shape)).pixels, rng))
         planted.append(Truth(name, 0, str(shape)))
     return planted

@@ -1,6 +1,6 @@
 """Steps that prepare a picture for a network, applied in any order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -11,6 +11,7 @@ from sigsift.views.background import excess, row_mean, row_quantile
 from sigsift.views.resample import bulk
 
 STEPS = {
+    "restore": "First only: the sky behind a dirty interferometer image, given its beam",
     "normalise": "Channel normalisation: subtract each row's mean and add the picture's mean",
     "subtract": "Subtract each row's median, which a burst does not shift",
     "flatten": "Subtract each row's quiet level and divide by its noise",
@@ -32,11 +33,25 @@ class Preparation:
     gamma_exponent: Annotated[float, Param("Gamma: below 1 brightens faint emission", 0.05, 20)] = 0.8
     noise_level: Annotated[float, Param("Added noise, as a fraction of the picture's range", 0, 1)] = 0.01
     stretch_percent: Annotated[float, Param("Percentage that the stretch clips at each end", 0, 49)] = 1.0
+    psf: Annotated[str | None, Param("For 'restore': one beam file for all. Default: each image's own")] = (
+        None
+    )
 
     def __post_init__(self) -> None:
         for name in self.names:
             if name not in STEPS:
                 raise SigSiftError(f"There is no preparation step '{name}'. Choose from: {', '.join(STEPS)}.")
+        if "restore" in self.names[1:]:
+            raise SigSiftError("'restore' needs the image as it was observed. Make it the first step.")
+
+    @property
+    def restores(self) -> bool:
+        """That step needs the image's file, so whoever reads that takes it, and then applies `rest`."""
+        return self.names[:1] == ["restore"]
+
+    @property
+    def rest(self) -> "Preparation":
+        return replace(self, steps=",".join(self.names[self.restores :]))
 
     @property
     def names(self) -> list[str]:
@@ -45,6 +60,11 @@ class Preparation:
 
     def apply(self, plane: np.ndarray, seed: int = 0) -> np.ndarray:
         """A float32 (rows, columns) picture after each step. Missing values are NaN, and stay so."""
+        if self.restores:
+            raise SigSiftError(
+                "The step 'restore' needs each image's beam, so it is taken only in a run. To see it on one "
+                "image, use the Restore page."
+            )
         plane = np.where(np.isfinite(plane), plane, np.nan).astype(np.float32, copy=False)
         if np.isnan(plane).all():
             return plane
