@@ -14,7 +14,7 @@ needs_psrchive = pytest.mark.skipif(not shutil.which("paz"), reason="PSRCHIVE's 
 
 
 def psrchive(program, *arguments):
-    """What the program prints. Outside its conda environment it must be told where its PSRFITS template is."""
+    """What the program prints. Outside its conda environment it needs the path of its PSRFITS template."""
     template = Path(shutil.which(program)).resolve().parents[1] / "share" / "psrheader.fits"
     settings = {"PSRFITSDEFN": str(template)} if template.is_file() else {}
     done = subprocess.run(

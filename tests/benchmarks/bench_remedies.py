@@ -46,11 +46,25 @@ def errors(fold, twin, pulse):
     return {name: values.std() / without(pulse, ideal).std() for name, values in left.items()}
 
 
+def losses(mask, made):
+    """As shares of the observation. All that a notch takes counts as clean."""
+    live, clean = made.fold.weights > 0, ~made.rfi.any(axis=2)
+    needless = Mask(mask.zapped & clean, mask.notch)
+    return {"data lost %": 100 * mask.lost(live), "clean data lost %": 100 * needless.lost(live)}
+
+
 def simulate(number, label):
     """An observation, and the profile of its twin."""
     made, twin = (observe(np.random.default_rng([SEED, number, 1]), kind) for kind in (label, "clean"))
     assert label == "fault" or np.array_equal(made.fold.cube[made.rfi == 0], twin.fold.cube[made.rfi == 0])
     return made, collapse(replace(made.fold, cube=twin.fold.cube)).profile
+
+
+class WithPtp(np.ndarray):
+    """clfd 1.0 calls a method that NumPy 2 has only as a function."""
+
+    def ptp(self, axis):
+        return np.ptp(np.asarray(self), axis)
 
 
 def clfd_masks(folds, paths):
@@ -59,7 +73,9 @@ def clfd_masks(folds, paths):
 
     for fold in folds:
         dead = np.flatnonzero(~fold.weights.any(axis=0)).tolist()
-        yield Mask(profile_mask(fold.cube, zap_channels=dead).mask & (fold.weights > 0))
+        yield Mask(
+            np.asarray(profile_mask(fold.cube.view(WithPtp), zap_channels=dead).mask) & (fold.weights > 0)
+        )
 
 
 def paz_masks(folds, paths):
@@ -101,7 +117,8 @@ def main(count=150):
             else:
                 print(f"{name} is not installed, and is left out.")
     rows = pd.DataFrame(
-        {"method": name, "label": made.label, "data lost %": 100 * mask.lost(fold.weights > 0)}
+        {"method": name, "label": made.label}
+        | losses(mask, made)
         | errors(mask.apply(fold), twin, made.profile)
         for name, each in masks.items()
         for mask, fold, made, twin in zip(each, folds, survey, twins, strict=True)

@@ -30,8 +30,8 @@ local bands_mhz = {{
 
 function execute(input)
   local everything = input:copy()
-  everything:invert_mask()
-  everything:join_mask(input)
+  everything:clear_mask()
+  aoflagger.scale_invariant_rank_operator(everything, 1, 1) -- at this strength it flags every sample
   for _, band in ipairs(bands_mhz) do
     input:set_mask_for_channel_range(everything, band[1], band[2])
   end

@@ -3,22 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from sigsift.features.residual import mean_square
 from sigsift.masks.evidence import calibrated, likeness, loudness, structure
-from sigsift.masks.residue import Cube, Residue, residue
+from sigsift.masks.fitting import Cube
+from sigsift.masks.residue import Residue, residue
 from sigsift.masks.runs import raised_runs
+from sigsift.masks.skirts import with_skirts
 from sigsift.readers.folding import rotate
 from sigsift.signals import Fold
 
 _ALONE = 4.0
 _IN_SUM = 5.0
-_BESIDE = 2.7
-"""The sigmas that condemn a profile by itself, a whole row by its sum, and a neighbour of a bad profile."""
+"""The sigmas that condemn a profile by itself, and a whole row by its sum."""
 _RUN_GAIN = 11.0
 _LEAST_BINS = 4
-_MOST_STEPS = 4
 _LEAST_KEPT = 0.02
 
 
@@ -66,7 +65,7 @@ def _disturbed(cube: Cube, left: Residue, faint: bool) -> np.ndarray:
         if cube.dedispersed and cube.delays.any():
             bad |= _shared(rotate(left.faint, -cube.delays), live & ~bad)
         bad |= _shared(left.faint.transpose(1, 0, 2), (live & ~bad).T).T
-    return _grown(bad, live, left, loud)
+    return with_skirts(bad, live, left, loud)
 
 
 def _shared(values: np.ndarray, open_: np.ndarray) -> np.ndarray:
@@ -81,33 +80,6 @@ def _shared(values: np.ndarray, open_: np.ndarray) -> np.ndarray:
         match = np.where(open_[row], likeness(values[row], others), np.nan)
         found[row] = raised_runs(match[None], _RUN_GAIN)[0]
     return found & open_
-
-
-def _grown(bad: np.ndarray, live: np.ndarray, left: Residue, loud: np.ndarray) -> np.ndarray:
-    """Adds the neighbours that hold a trace of the same waveform: the skirts of a spot."""
-    bad, fresh = bad.copy(), bad
-    # After the first step the pulse is no part of the waveform, or a whole scintle would follow.
-    for values in (left.keen, *[left.values] * (_MOST_STEPS - 1)):
-        edge = ndimage.binary_dilation(fresh, np.ones((3, 3), bool)) & live & ~bad
-        if not edge.any():
-            break
-        rows, columns = np.nonzero(edge)
-        models = np.zeros((len(rows), values.shape[2]), np.float32)
-        count = np.zeros((len(rows), 1), np.float32)
-        for down, across in np.ndindex(3, 3):
-            near = (
-                np.clip(rows + down - 1, 0, len(bad) - 1),
-                np.clip(columns + across - 1, 0, bad.shape[1] - 1),
-            )
-            weight = np.float32(1 if 1 in (down, across) else 0.3) * bad[near][:, None]
-            models += weight * values[near]
-            count += weight**2
-        fresh = np.zeros_like(bad)
-        fresh[edge] = (
-            np.maximum(likeness(left.keen[edge], models / np.sqrt(count)), loud[edge] - 0.4) > _BESIDE
-        )
-        bad |= fresh
-    return bad
 
 
 def _sparing_the_quietest(bad: np.ndarray, variance: np.ndarray, live: np.ndarray) -> np.ndarray:

@@ -98,8 +98,17 @@ def _gain(logs: np.ndarray, power: np.ndarray | None, error: float) -> np.ndarra
 
 
 def _quiet_level(logs: np.ndarray, error: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each channel's mean over its quietest group of profiles, and which those are."""
-    level = np.sort(logs, axis=0)[np.isfinite(logs).sum(axis=0) // 10, np.arange(logs.shape[1])] + error
+    """Each channel's mean over its quietest group of profiles, and which those are.
+
+    A few far quieter ones are a dropout, unless no level above them is steady.
+    """
+    ordered, count = np.sort(logs, axis=0), np.isfinite(logs).sum(axis=0)
+    level, near = _settled(logs, ordered[count // 10, np.arange(logs.shape[1])] + error, error)
+    unsteady = (near.sum(axis=0) < count / 2) & (ordered[0] < level - _LOUD_BAND)
+    return _settled(logs, np.where(unsteady, ordered[0], level), error) if unsteady.any() else (level, near)
+
+
+def _settled(logs: np.ndarray, level: np.ndarray, error: float) -> tuple[np.ndarray, np.ndarray]:
     for _ in range(3):
         distance = np.abs(logs - level)
         near = distance <= np.maximum(3 * error, np.nanmin(distance, axis=0))

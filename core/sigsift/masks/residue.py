@@ -3,62 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from sigsift.features.residual import mean_square
 from sigsift.masks.baselines import raised_baselines
 from sigsift.masks.evidence import loudness
-from sigsift.masks.heights import believable
-from sigsift.masks.noise import expected_noise
-from sigsift.masks.pulse import Template, find_template
+from sigsift.masks.fitting import Cube, Fit, centred, fit, weighted_variance
+from sigsift.masks.pulse import Template
 from sigsift.masks.straying import dispersed_bursts, shape_errors
-from sigsift.signals import Fold
-from sigsift.views.fold_arrays import dispersion_shifts
 
 _FIRST_ERROR = 0.4
 """The error allowed in the pulse's shape until it has been measured."""
+_MOST_STRAY = 3
 _WHOLE = 0.6
 """With less of the cube usable, its gaps make the drift of the baseline unsure."""
-_FLAT = 1e-6
-"""A profile whose spread is below this share of its level is constant: float32 holds 7 digits."""
-_MOST_VALUES = 1 << 24
-_LEAST_BINS = 128
-
-
-@dataclass(frozen=True)
-class Cube:
-    """The subints and channels of a fold that hold data, in a unit that float32 can square."""
-
-    values: np.ndarray
-    """Each profile less its mean, and zero where not `live`."""
-    mean: np.ndarray
-    live: np.ndarray
-    """Neither flagged nor constant."""
-    delays: np.ndarray
-    """(channels,): the pulsar's dispersion, as a share of the bins."""
-    dedispersed: bool
-    index: tuple[np.ndarray, ...]
-    """Where these lie in the fold."""
-    unit: float
-
-    @classmethod
-    def of(cls, fold: Fold, coarsen: bool = True) -> "Cube":
-        """With `coarsen`, a very large cube's bins are averaged in pairs, to save time and memory."""
-        assert fold.cube is not None and fold.weights is not None
-        cube, bins = fold.cube, fold.cube.shape[2]
-        while coarsen and cube.size > _MOST_VALUES and bins % 2 == 0 and bins >= 2 * _LEAST_BINS:
-            cube, bins = (cube[..., ::2] + cube[..., 1::2]) / 2, bins // 2
-        mean, span = cube.mean(axis=2), np.ptp(cube, axis=2)
-        live = (fold.weights > 0) & (span > _FLAT * np.abs(mean))
-        index = np.ix_(live.any(axis=1), live.any(axis=0))
-        unit = float(np.median(span[live])) if live.any() else 1.0
-        live, values = live[index], cube[index]
-        values -= mean[index][..., None]
-        values /= np.float32(unit)
-        np.clip(values, -1e8, 1e8, out=values)
-        values[~live] = 0
-        delays = dispersion_shifts(fold, cube.shape[1])[index[1][0]]
-        return cls(values, mean[index] / unit, live, delays, fold.dedispersed, index, unit)
 
 
 @dataclass(frozen=True)
@@ -76,73 +33,48 @@ class Residue:
     """Where the baseline is too high."""
 
 
-@dataclass(frozen=True)
-class Fit:
-    template: Template
-    noise: np.ndarray
-    """(subints, channels), in the cube's unit."""
-    heights: np.ndarray
-    surprise: np.ndarray
-    """As `believable` gives them."""
-    baseline: np.ndarray
-
-
-def fit(cube: Cube, usable: np.ndarray, first: bool = False) -> Fit:
-    """The pulse and the noise. Only the `usable` profiles shape the pulse."""
-    values, live = cube.values, cube.live
-    # The skirts of a spot are too faint to have been found, but can outweigh a faint pulsar.
-    clear = usable & ~ndimage.binary_dilation(live & ~usable, np.ones((3, 3), bool))
-    template = find_template(
-        values,
-        clear if clear.sum() > usable.sum() / 2 else usable,
-        cube.delays * (not cube.dedispersed),
-        first,
-    )
-    heights = template.heights(values)
-    left = values - heights[..., None] * template.shapes
-    bright = np.quantile(heights[usable] / np.sqrt(mean_square(left)[usable] + 1e-12), 0.9)
-    off_pulse = 1 / (1 + (np.float32(bright / 2) * template.reach) ** 2)
-    variance = _variance(_centred(left, off_pulse), off_pulse)
-    baseline = np.where(live, cube.mean - heights * template.share_of_mean, np.nan)
-    variance = np.where(live, variance + 1e-12, np.nan)
-    noise = expected_noise(variance, baseline, cube.index[1][0], int(off_pulse[0].sum()))
-    bins = values.shape[2]
-    misfit = bins * (mean_square(left) / noise**2 - 1) - 3 * np.sqrt(2 * bins)
-    return Fit(template, noise, *believable(heights / noise, misfit, usable), baseline)
-
-
-def _centred(values: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """An error under the pulse moves a profile's mean, and so every bin off the pulse."""
-    return values - (np.vecdot(values, trust) / trust.sum(axis=-1))[..., None]
-
-
-def _variance(values: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    return np.vecdot(values * values, trust) / np.maximum(trust.sum(axis=-1) - 1, 1)
-
-
 def residue(cube: Cube, usable: np.ndarray, first: bool = False) -> Residue:
     """On the `first` pass interference may be among the `usable`, so the pulse's error is not measured."""
     found = fit(cube, usable, first)
     template, bins = found.template, cube.values.shape[2]
     left = cube.values / found.noise[..., None] - found.heights[..., None] * template.shapes
-    heights = np.maximum(found.heights, max(found.heights[usable].mean() / 2, 0))
+    usual = max(found.heights[usable].mean(), 0)
+    heights = np.maximum(found.heights, usual / 2)
+    # However the pulse strays, it leaves no more than a few times its own energy.
+    allowed = _MOST_STRAY * np.maximum(heights, usual) ** 2 / bins
     away = 1 / (1 + (2 * heights[..., None] * template.reach) ** 2)
-    left = _centred(left, away)
-    calm = usable | (cube.live & (loudness(_variance(left * np.sqrt(away), away), away.sum(axis=2)) < 3))
-    errors = _FIRST_ERROR * template.reach if first else shape_errors(left, heights, calm, template)
+    left = centred(left, away)
+    errors = _FIRST_ERROR * template.reach
+    if not first:
+        off_pulse = loudness(weighted_variance(left * np.sqrt(away), away), away.sum(axis=2))
+        calm = cube.live & (np.maximum(off_pulse, loudness(mean_square(left) - allowed, bins)) < 3)
+        errors = shape_errors(left, heights, calm if calm.any() else usable, template)
     doubt = heights[..., None] ** 2 * (errors**2 + template.noise**2)
     slack = np.sqrt(doubt).mean(axis=2) + 0.2 * heights * template.outline.mean()
-    if np.ptp(cube.delays) * bins > 2:
-        bursts = dispersed_bursts(left / np.sqrt(1 + doubt), cube.delays, cube.dedispersed)
-        if cube.dedispersed:  # Here interference that was added afterwards is straight as well.
-            bursts &= template.reach > 0.3 * template.reach.max()
-        doubt[bursts] = 1e12
-        slack += 2 * np.vecdot(np.abs(left), bursts) / bins
+    bursts = _bursts(cube, left / np.sqrt(1 + doubt), template)
+    doubt[bursts] = 1e12
+    slack += 2 * np.vecdot(np.abs(left), bursts) / bins
     trust, in_sums = 1 / (1 + doubt), 1 / (1 + max(cube.live.shape) * doubt)
-    values, faint = (_centred(left, weight) * np.sqrt(weight) for weight in (trust, in_sums))
-    keen = values + found.surprise[..., None] * template.shapes
-    raised = np.zeros_like(usable) if first else _raised(cube, found, usable, slack)
-    return Residue(values, faint, keen, _variance(values, trust), trust.sum(axis=2) - 1, raised)
+    values, faint = (centred(left, weight) * np.sqrt(weight) for weight in (trust, in_sums))
+    beyond = mean_square(centred(left, np.float32(1) - bursts) * ~bursts) - allowed
+    variance, count = weighted_variance(values, trust), trust.sum(axis=2) - 1
+    plain = loudness(beyond, bins) > np.maximum(loudness(variance, count), 3)
+    return Residue(
+        values,
+        faint,
+        values + found.surprise[..., None] * template.shapes,
+        np.where(plain, beyond, variance),
+        np.where(plain, bins, count),
+        np.zeros_like(usable) if first else _raised(cube, found, usable, slack),
+    )
+
+
+def _bursts(cube: Cube, left: np.ndarray, template: Template) -> np.ndarray:
+    if np.ptp(cube.delays) * left.shape[2] <= 2:
+        return np.zeros(left.shape, bool)
+    bursts = dispersed_bursts(left, cube.delays, cube.dedispersed)
+    # Once dedispersed, a burst is as straight as interference that was added afterwards.
+    return bursts & (template.reach > 0.3 * template.reach.max()) if cube.dedispersed else bursts
 
 
 def _raised(cube: Cube, found: Fit, usable: np.ndarray, slack: np.ndarray) -> np.ndarray:

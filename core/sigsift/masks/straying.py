@@ -69,7 +69,7 @@ def dispersed_bursts(left: np.ndarray, delays: np.ndarray, dedispersed: bool) ->
     sky, earth = (spectra, turned) if dedispersed else (turned, spectra)
     halves = np.stack([fft.irfft(half.sum(axis=1), bins) for half in np.array_split(sky, 2, axis=1)])
     from_sky, from_earth = halves.sum(axis=0), fft.irfft(earth.sum(axis=1), bins)
-    broadband = np.where(halves.min(axis=0) > from_sky / 8, from_sky, 0)
+    broadband = np.where(halves.min(axis=0) > np.maximum(from_sky / 8, 1.7), from_sky, 0)
     seen = broadband.max(axis=1) > np.maximum(4.5, 1.5 * np.abs(from_earth).max(axis=1))
     bursts = np.zeros(left.shape, bool)
     if seen.any():

@@ -8,7 +8,7 @@ from scipy import fft, ndimage
 from sigsift.features.levels import running_median
 from sigsift.features.residual import mean_square, residual
 from sigsift.masks.evidence import loudness
-from sigsift.masks.residue import Cube, fit
+from sigsift.masks.fitting import Cube, fit
 from sigsift.readers.folding import rotate
 from sigsift.signals import Fold
 from sigsift.views.fold_arrays import dispersion_shifts
