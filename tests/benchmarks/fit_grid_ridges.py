@@ -1,7 +1,7 @@
 """Fits the formula that judges a ridge in grid clustering, on simulated shapes only, and writes its weights.
 
 Basins are merged with the truth at hand, likeliest first, and every decision on the way is an example.
-The second pass takes its order from the first pass's formula. About three minutes on one core.
+A second pass also lets the first formula merge unguided, to learn not to build on a mistake.
 """
 
 import json
@@ -19,7 +19,7 @@ from sigsift.clusters.grid_terrain import Terrain
 from tests.benchmarks.random_shapes import drawn_at_random
 from tests.benchmarks.shapes import TUNING
 
-SEEDS = 900
+SEEDS = 1300
 NETWORKS, UNITS = 3, 12
 
 
@@ -36,21 +36,25 @@ def prepared(points, truth, seed):
     return Crossings.of(terrain, basins), basins, classes
 
 
-def examples(crossings, basins, classes, score):
+def examples(crossings, basins, classes, score, guided):
     """Measures, whether the pair is one cluster, and a weight that grows with what a mistake would cost."""
     found, counts = [], crossings.terrain.cells.counts
-    all_pairs = (np.bincount(classes, counts)[1:] ** 2).sum()
+    all_pairs = (np.bincount(classes, counts)[1:] ** 2).sum() + 1
 
     def judge(regions, pairs, measures):
-        table = np.zeros((regions.max() + 2, classes.max() + 1))
+        table = np.zeros((regions.max() + 2, classes.max() + 2))
         np.add.at(table, (regions, classes), counts)
         sizes = table.sum(axis=1)[pairs]
         shares = table[pairs][:, :, 1:] / sizes[:, :, None]
+        named = (shares.sum(axis=2) > 0.7).all(axis=1)
         clear = (shares.max(axis=2) > 0.7).all(axis=1)
-        same = shares[:, 0].argmax(axis=1) == shares[:, 1].argmax(axis=1)
-        scores = np.where(clear, np.where(same, score(measures) + 1e3, -1), score(measures))
-        last = not (scores > 0).any()
-        weight = clear * np.where(same, each_others_best(pairs, scores), 2 if last else 0.05)
+        same, scores = shares.prod(axis=1).sum(axis=1) > 0.45, score(measures)
+        if guided:
+            scores = np.where(clear, np.where(same, scores + 1e3, -1), scores)
+            apart = 0.04 if (scores > 0).any() else 1.4
+            weight = clear * np.where(same, each_others_best(pairs, scores), apart)
+        else:
+            weight = (named & ~clear) * (each_others_best(pairs, scores) if (scores > 0).any() else 1.0)
         weight = weight * np.sqrt(sizes.prod(axis=1) / all_pairs)
         found.append((measures[weight > 0], same[weight > 0], weight[weight > 0]))
         return scores
@@ -86,12 +90,12 @@ def main():
     sets += [shape(np.random.default_rng(seed)) for shape in TUNING.values() for seed in range(3)]
     cases = [prepared(*drawn, seed) for seed, drawn in enumerate(sets)]
 
-    def one_pass(cases, score, networks):
-        found = [example for case in cases for example in examples(*case, score)]
+    def one_pass(cases, score, ways, networks):
+        found = [example for case in cases for way in ways for example in examples(*case, score, way)]
         return fit(*(np.concatenate(part) for part in zip(*found, strict=True)), networks)
 
-    first = one_pass(cases[::4], lambda measures: -measures[:, 5], 1)
-    weights = one_pass(cases, lambda measures: odds(measures, first), NETWORKS)
+    first = one_pass(cases[::3], lambda measures: -measures[:, 5], [True], 1)
+    weights = one_pass(cases, lambda measures: odds(measures, first), [True, False], NETWORKS)
     lines = [f'"{name}": {json.dumps(values.round(3).tolist())}' for name, values in weights.items()]
     WEIGHTS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -20,11 +20,18 @@ def _with_noise(rng, parts, chance=0.25):
     )
 
 
+def _lumpy(rng, points):
+    """Perhaps thinned unevenly along their length, as shapes drawn by hand or with a mouse are."""
+    waves = rng.normal(0, 8, (points.shape[1], 4)) / np.ptp(points, axis=0).max()
+    swell = np.sin(points @ waves + rng.uniform(0, 7, 4)).sum(axis=1) * rng.choice([0, 0, 0.15, 0.3])
+    return points[rng.random(len(points)) < np.exp(swell - np.quantile(swell, 0.8))]
+
+
 def blobs(rng):
     """Normal clouds of unequal sizes and shapes, from overlapping to well apart, in 1 to 4 dimensions."""
     d, count = rng.choice([1, 2, 2, 2, 2, 2, 3, 4]), int(_spread(rng, 1.6, 30))
     size, gap, uneven = _spread(rng, 30, min(4000, 8000 / count)), _spread(rng, 3, 8), rng.uniform(0, 0.6)
-    centres, widths, parts = [np.zeros(d)], [1.0], []
+    centres, widths, parts, stretch = [np.zeros(d)], [1.0], [], rng.uniform(0, 0.45)
     while len(centres) < count:
         width, beside, way = np.exp(rng.normal(0, uneven)), rng.integers(len(centres)), rng.normal(size=d)
         place = centres[beside] + way / np.linalg.norm(way) * gap * (
@@ -34,7 +41,7 @@ def blobs(rng):
             centres.append(place)
             widths.append(width)
     for centre, width in zip(centres, widths, strict=True):
-        shape = np.exp(rng.normal(0, uneven / 2, (d, 1))) * np.linalg.qr(rng.normal(size=(d, d)))[0]
+        shape = np.exp(rng.normal(0, stretch, (d, 1))) * np.linalg.qr(rng.normal(size=(d, d)))[0]
         parts.append(centre + width * rng.normal(size=(int(size * np.exp(rng.normal(0, uneven))), d)) @ shape)
     return _with_noise(rng, parts)
 
@@ -72,7 +79,8 @@ def slabs(rng):
         points = np.mgrid[low[0] : high[0] : step, low[1] : high[1] : step].reshape(2, -1).T
         jitter = rng.normal(0, step * rng.uniform(0.1, 0.35), points.shape)
         points = points + jitter if drawn else rng.uniform(low, high, points.shape)
-        parts.append(points[KDTree(spine).query(points, distance_upper_bound=width)[0] < width])
+        points = points[KDTree(spine).query(points, distance_upper_bound=width)[0] < width]
+        parts.append(points if drawn or len(points) < 150 else _lumpy(rng, points))
     for at in np.flatnonzero(rng.random(count - 1) < 0.35):
         apart, nearest = KDTree(parts[at]).query(parts[at + 1])
         if apart.min() < 2 * gap:
@@ -90,19 +98,22 @@ def threads(rng):
     for spine in spines:
         along = 79 * (np.linspace(0, 1, size) if even else rng.random(size)) ** rng.uniform(1, 1.5)
         points = np.column_stack([np.interp(along, range(80), values) for values in spine.T])
-        parts.append(points + rng.normal(0, _spread(rng, 0.04, 0.45), points.shape))
+        points += rng.normal(0, _spread(rng, 0.04, 0.45), points.shape)
+        parts.append(points if even else _lumpy(rng, points))
     return _with_noise(rng, parts, 0.15)
 
 
 def rings(rng):
-    """Rings or spiral arms, one inside another."""
-    count, size, width = rng.integers(2, 5), int(_spread(rng, 150, 1000)), _spread(rng, 0.01, 0.14)
-    parts, wound, even = [], rng.random() < 0.4, rng.random() < 0.4
+    """Rings or spiral arms, one inside another, flat or as tubes."""
+    count, wound, even = rng.integers(2, 5), rng.random() < 0.5, rng.random() < 0.4
+    size, d = int(_spread(rng, 70, 300) if even else _spread(rng, 200, 1000)), rng.choice([2, 2, 3])
+    parts, width = [], _spread(rng, 0.003, 0.06) if even else _spread(rng, 0.02, 0.14)
     for at in range(count):
         turn = np.linspace(0, 1, size) if even else rng.random(size)
         radius = 0.7 + count * turn if wound else at + rng.uniform(0.8, 1)
         place = radius * np.exp(2j * np.pi * (turn + at / count))
-        parts.append(np.c_[place.real, place.imag] + rng.normal(0, width, (size, 2)))
+        points = np.c_[place.real, place.imag, np.zeros(size)][:, :d] + rng.normal(0, width, (size, d))
+        parts.append(points if even else _lumpy(rng, points))
     return join(*parts)
 
 
@@ -117,7 +128,7 @@ def emitters(rng):
     return _with_noise(rng, parts)
 
 
-FAMILIES = (blobs, slabs, blobs, slabs, threads, blobs, slabs, rings, emitters)
+FAMILIES = (blobs, slabs, blobs, slabs, threads, blobs, slabs, rings, emitters, rings)
 
 
 def drawn_at_random(seed):

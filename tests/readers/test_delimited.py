@@ -198,3 +198,16 @@ def test_the_public_tables(real_data):
     assert radars["AOA"].agg(["min", "max"]).round(1).tolist() == [-137.2, 101.6]
     assert (frame_of("tables/benchmarks/hdbscan.csv", (2309, 3))["label"] == "0").sum() == 510
     assert "toa_fine" in frame_of("tables/test_pdw.hdf5", (3000, 7))
+
+
+def test_a_unit_typed_beside_every_number_moves_to_the_name(write):
+    text = "toa_s;freq;mixed;label\n1,5 s;12 MHz;1 GHz;5 s\n2,25 s;;9 MHz;6 s\n3 s;14MHz;2 GHz;7 s\n"
+    frame = read_table(write(text))
+    assert list(frame) == ["toa_s", "freq (MHz)", "mixed", "label"]
+    np.testing.assert_array_equal(frame[["toa_s", "freq (MHz)"]], [[1.5, 12], [2.25, np.nan], [3, 14]])
+    assert frame.loc[1, ["mixed", "label"]].tolist() == ["9 MHz", "6 s"]
+
+
+def test_texts_that_look_equal_are_equal(write):
+    frame = read_table(write("x,label\n1,Me\u0301te\u0301o\u00a0A\n2,Météo A\n"))
+    assert frame["label"].tolist() == ["Météo A"] * 2

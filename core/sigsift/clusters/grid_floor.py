@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sigsift.clusters.grid_cells import Cells
 from sigsift.clusters.grid_terrain import Terrain, highest
 
 BINS = 120
@@ -11,11 +12,14 @@ _PROBES = 2000
 _VOID_K = 15
 _EMPTY = 0.9
 """Voids in noise score near 0, and the space around clean clusters near 2."""
-_STRAY = np.log(8)
-"""A point whose neighbours are eight times further than is usual in its cluster is no part of it."""
+_TAILING = 0.38
+"""The 4th point in from a wall over the 16th: 0.2 in even noise, and 0.5 in a normal tail."""
+_STRAY = np.log(64)
+"""A point where the density is 64 times lower than is usual in its cluster is no part of it."""
 _FRINGE = 0.55
 """Among noise a cluster ends this share of the way up from the noise to its own usual height."""
 _WIDEST_FRINGE = 12.0
+"""In units of the height's scatter, so that a very dense cluster keeps its edge."""
 _MARGIN = 3.0
 """The threshold is this many times the height's scatter above the noise."""
 
@@ -47,7 +51,7 @@ class Floor:
         medians = pd.Series(rise[sample]).groupby(regions[sample]).median()
         usual = medians.reindex(regions, fill_value=0).to_numpy()
         if self.threshold == -np.inf:
-            return np.where(rise < usual - _STRAY, -1, regions)
+            return np.where(rise < usual - _STRAY / min(terrain.cells.places.shape[1], 2), -1, regions)
         clump = highest(regions + 1, rise)[regions + 1] < 2 * _MARGIN * terrain.scatter
         fringe = np.minimum(_FRINGE * usual, _WIDEST_FRINGE * terrain.scatter)
         return np.where(clump | (rise < fringe), -1, regions)
@@ -78,8 +82,8 @@ def noise_floor(terrain: Terrain) -> Floor:
     above, clear = (cells.counts[terrain.height > peak + n * scatter].sum() for n in (_MARGIN, 2 * _MARGIN))
     voids = near[0][lowest, :_VOID_K]
     stands_out = clear >= max(k, 0.6 * above)
-    more_than_tails = cells.counts.sum() - above >= min(4 * k, 0.06 * cells.counts.sum())
-    noisy = stands_out and more_than_tails and _is_strewn(voids, places.shape[1])
+    plentiful = cells.counts.sum() - above >= min(4 * k, 0.06 * cells.counts.sum())
+    noisy = stands_out and plentiful and _is_strewn(voids, places.shape[1]) and not _tails_off(cells)
     return Floor(heights, shares, peak, peak + _MARGIN * scatter if noisy else -np.inf)
 
 
@@ -89,6 +93,15 @@ def _lost_at_walls(places: np.ndarray, extent: np.ndarray, heights: np.ndarray) 
 
     width = np.exp(-heights)[:, None] / np.sqrt(len(extent))
     return -(log_ndtr(np.minimum(places, extent - places) / width) * (extent > 2 * width)).mean(axis=1)
+
+
+def _tails_off(cells: Cells) -> bool:
+    """Whether the outermost points thin out, as a cloud's do. Noise is even right up to the walls."""
+    along = np.sort(cells.places[:, cells.axes.turns == 0], axis=0)
+    if len(along) < 16 or not along.size:
+        return False
+    inwards = np.c_[along[:16] - along[0], along[-1] - along[::-1][:16]]
+    return bool(np.mean(inwards[3] / (inwards[15] + 1e-9)) > _TAILING)
 
 
 def _is_strewn(distances: np.ndarray, dimensions: int) -> bool:

@@ -63,11 +63,12 @@ class Crossings:
         dimension = mean(self.terrain.dimension).mean(axis=1)
         spread = sum(mean(along**2) - mean(along) ** 2 for along in self.terrain.cells.places.T)
         sprawl = np.sqrt(np.abs(spread) + 0.1) * np.exp(mean(self.terrain.height)) / np.sqrt(sizes[pairs])
+        counts = self.terrain.cells.counts
         borders = np.bincount(pairs.ravel(), np.repeat(contact, 2))[pairs]
         scales = [
             dimension,
             mean(self.terrain.roughness).mean(axis=1) + 0.03,
-            mean(self.terrain.cells.counts).min(axis=1),
+            mean(counts / np.gcd.reduce(counts)).min(axis=1),  # A table given twice tells no more.
             contact,
             contact / borders.min(axis=1),
             highest(pair, closeness),

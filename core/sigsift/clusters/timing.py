@@ -78,8 +78,8 @@ def split_by_interval(times: np.ndarray) -> np.ndarray:
         free[places[np.concatenate(found)]] = False
     labels = np.full(len(times), -1)
     if tracks:
-        places, owners = _untangled(times, tracks)
-        labels[order[places]] = _trains(times, tracks)[owners]
+        places, trains = _untangled(times, tracks)
+        labels[order[places]] = trains
     return labels
 
 
@@ -187,9 +187,9 @@ def _on_schedule(times: np.ndarray, interval: float, close: float) -> np.ndarray
 
 
 def _untangled(times: np.ndarray, tracks: list[tuple[float, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """The tracks' pulses, and each one's track. Those that nearly coincide go in the order that they were due.
+    """The tracks' pulses, and each one's train. Those that nearly coincide go in the order that they were due.
 
-    Where rounding made times equal, the tracks keep the order that they have elsewhere.
+    Where rounding made times equal, the trains keep the order that they have elsewhere.
     """
     intervals, members = zip(*tracks, strict=True)
     places = np.sort(np.concatenate(members))
@@ -201,7 +201,7 @@ def _untangled(times: np.ndarray, tracks: list[tuple[float, np.ndarray]]) -> tup
         )
         dealt = owners[due.argsort()]
         members = tuple(places[dealt == track] for track in range(len(tracks)))
-    gaps = np.diff(times[places])
+    dealt, gaps = _trains(times, tracks)[dealt], np.diff(times[places])
     paired = (gaps > 0) & (gaps < close)
     later, earlier = (np.bincount(side[paired], minlength=len(tracks)) for side in (dealt[1:], dealt[:-1]))
     lateness = (later - earlier) / (later + earlier + 1)

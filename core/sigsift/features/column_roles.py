@@ -128,7 +128,9 @@ def _time_rank(name: str) -> int | None:
 
 def _is_unnamed_clock(frame: pd.DataFrame, name: str, values: np.ndarray) -> bool:
     """Whether a column without a name rises at an even pace. A feature that the rows are sorted by bunches."""
-    if not _is_unnamed(name) or frame.shape[1] < 3 or len(values) < 30 or np.mean(np.diff(values) < 0) > 0.01:
+    if not _is_unnamed(name) or frame.shape[1] < 3 or len(values) < 30:
+        return False
+    if np.mean(np.diff(values) < -np.ptp(values) / len(values)) > 0.01:  # Near neighbours may be swapped.
         return False
     even = (np.sort(values) - values.min()) / np.ptp(values)
     return bool(abs(even - np.linspace(0, 1, len(values))).max() < max(0.03, 1.2 / np.sqrt(len(values))))

@@ -32,12 +32,12 @@ def _edge(frame: pd.DataFrame, pattern: str, what: str) -> pd.Series:
             f"It needs one numeric column for each band's {what} edge, such as '{what}_mhz'. "
             f"It has: {', '.join(frame.columns)}."
         )
-    unit = re.search(r"[kmg]?hz", names[0], re.I)
-    if not unit:
+    units = re.findall(r"[kmg]?hz", names[0], re.I)
+    if not units:
         raise SigSiftError(
             f"The column '{names[0]}' does not give its unit. Call it '{names[0]} (MHz)', or Hz, kHz or GHz."
         )
-    return frame[names[0]] * _TO_MHZ[unit[0].lower()]
+    return frame[names[0]] * _TO_MHZ[units[-1].lower()]
 
 
 def attach_plan(dataset: StoredDataset, path: Path, options: ReadOptions | None = None) -> int:

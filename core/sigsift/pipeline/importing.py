@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from sigsift.errors import SigSiftError
-from sigsift.exports.spreadsheet import unguard
-from sigsift.pipeline.matching import KEYS, lower_keys, match
-from sigsift.pipeline.metadata import about, user_table
+from sigsift.pipeline.matching import match
+from sigsift.pipeline.metadata import about, label_table
 from sigsift.pipeline.naming import TAG_SEPARATOR, Editor, counted
+from sigsift.readers.tables import plain_text
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,8 @@ def import_labels(editor: Editor, path: Path) -> Imported:
 
     dataset = editor.dataset
     with about(path), dataset.ledger.writing() as labels:
-        frame = lower_keys(user_table(path, as_text=True, expect=("label",)), "label", "tags")
-        if "label" not in frame:
-            raise SigSiftError(f"It needs a column 'label', and has: {', '.join(frame.columns)}.")
-        frame = frame[[name for name in (*KEYS, "label", "tags") if name in frame]]
-        frame = frame if path.suffix.lower() == ".parquet" else frame.apply(unguard)
-        frame["label"] = frame["label"].str.strip().str.normalize("NFC")
+        frame = label_table(path)
+        frame["label"] = frame["label"].where(frame["label"].isin(labels.names), plain_text(frame["label"]))
         frame = frame[
             (frame.reindex(columns=["label", "tags"], fill_value="") != "").any(axis=1)
         ].reset_index(drop=True)

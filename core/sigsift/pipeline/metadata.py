@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sigsift.errors import SigSiftError
+from sigsift.exports.spreadsheet import unguard
 from sigsift.pipeline.matching import KEYS, lower_keys, match
 from sigsift.readers import explained
 from sigsift.readers.options import ReadOptions
+from sigsift.readers.tables import plain_text, read_table
 from sigsift.store.dataset import StoredDataset
 
 if TYPE_CHECKING:
@@ -37,10 +39,18 @@ def about(path: Path) -> Iterator[None]:
 def user_table(
     path: Path, options: ReadOptions | None = None, as_text: bool = False, expect: tuple[str, ...] = ()
 ) -> pd.DataFrame:
-    from sigsift.readers.tables import read_table
-
     with explained():
         return read_table(path, options, as_text=as_text, expect=expect)
+
+
+def label_table(path: Path) -> pd.DataFrame:
+    """The columns of a label file that have a meaning, as the text that was written."""
+    frame = lower_keys(user_table(path, as_text=True, expect=("label",)), "label", "tags")
+    if "label" not in frame:
+        raise SigSiftError(f"It needs a column 'label', and has: {', '.join(frame.columns)}.")
+    frame = frame[[name for name in (*KEYS, "label", "tags") if name in frame]]
+    frame = frame if path.suffix.lower() == ".parquet" else frame.apply(unguard)
+    return frame.assign(label=frame["label"].str.strip())
 
 
 def metadata(dataset: StoredDataset) -> pd.DataFrame:
@@ -87,8 +97,7 @@ def _by_item(dataset: StoredDataset, frame: pd.DataFrame) -> pd.DataFrame:
 def attach_truth(dataset: StoredDataset, path: Path) -> int:
     """Keep a label file as hidden truth. Returns how many items it covers."""
     with about(path):
-        frame = lower_keys(user_table(path, as_text=True, expect=("label",)), "label")
-        classes = _by_item(dataset, frame)["label"].str.strip()
+        classes = plain_text(_by_item(dataset, label_table(path))["label"])
     classes = classes[classes != ""]
     classes = classes[~classes.index.duplicated()]
     dataset.attach("truth", path.name, classes.to_frame("truth"))

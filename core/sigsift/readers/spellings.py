@@ -45,6 +45,9 @@ _UNIT = (
 UNITS = re.compile(rf"\[.*\]|\(\D*\)|[-–—=:]+|{_UNIT}(?:[ /*.]{_UNIT})*", re.IGNORECASE)
 """A cell of the row of units, or of a rule, that may follow the column names."""
 
+WITH_UNIT = re.compile(rf"[-+−]?[\d.,]*\d(?:e[-+]?\d+)?\s?({_UNIT})", re.IGNORECASE)
+"""A number with its unit typed beside it."""
+
 _VALUE = re.compile("|".join([*NUMBER.values(), DATE, r"\d\d?:\d\d(?::[\d.]+)?", r"[−(][\d.,]+\)?|[\d.,]+-"]))
 
 

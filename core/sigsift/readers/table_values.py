@@ -1,6 +1,7 @@
 """Columns of text to numbers and dates. What is ambiguous is asked about, and an odd cell is named."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +12,17 @@ import pyarrow.compute as pc
 
 from sigsift.errors import MissingSetting, ReadError
 from sigsift.readers.options import ReadOptions
-from sigsift.readers.spellings import DATE, GROUP_MARKS, MISSING, NUMBER, RESPELLINGS, YEAR_LAST, sort_of
-from sigsift.readers.tables import CLASS_COLUMNS
+from sigsift.readers.spellings import (
+    DATE,
+    GROUP_MARKS,
+    MISSING,
+    NUMBER,
+    RESPELLINGS,
+    WITH_UNIT,
+    YEAR_LAST,
+    sort_of,
+)
+from sigsift.readers.tables import CLASS_COLUMNS, plain_text
 
 _SAMPLE = 200
 _ODD_SHARE = 0.1
@@ -44,6 +54,7 @@ def typed_columns(
     columns: dict[str, pa.Array], lines: np.ndarray, options: ReadOptions, notes: list[str]
 ) -> dict[str, Any]:
     """Each column as int64, float64, datetimes in UTC or text. Choices are added to `notes`."""
+    columns = dict(_without_unit(name, text, columns) for name, text in columns.items())
     typed: dict[str, Any] = {}
     numeric: dict[str, tuple[_Column, set[str]]] = {}
     for name, text in columns.items():
@@ -68,16 +79,25 @@ def typed_columns(
                 f"The numbers in '{name}' are read as spreadsheet dates. Rename it if they are MJDs."
             )
     return {
-        name: typed[name] if name in typed else pd.array(_composed(text), dtype="str")
+        name: typed[name] if name in typed else plain_text(pd.Series(text, dtype="str")).array
         for name, text in columns.items()
     }
 
 
-def _composed(text: pa.Array) -> pa.Array:
-    """With accents joined to their letters, as every system but macOS stores them."""
-    if pc.all(pc.string_is_ascii(text)).as_py():
-        return text
-    return pa.array(pd.Series(text.to_pylist(), dtype=object).str.normalize("NFC"), text.type)
+def _without_unit(name: str, text: pa.Array, taken: Collection[str]) -> tuple[str, pa.Array]:
+    """A unit that is typed beside every number moves to the name, unless that gives it already."""
+    if name in CLASS_COLUMNS or _NAMING.search(name):
+        return name, text
+    sample = _without_missing(text[:_SAMPLE]).drop_null().to_pylist()
+    found = [WITH_UNIT.fullmatch(cell) for cell in sample[:5]]
+    if not (found and found[0] and all(found)):
+        return name, text
+    unit = found[0][1]
+    numbers = pc.replace_substring_regex(text, rf"(\d)[ {GROUP_MARKS}]?\Q{unit}\E$", r"\1")
+    if pc.any(pc.equal(_without_missing(text), numbers)).as_py():
+        return name, text
+    named = unit.lower() in re.split(r"[\s_()\[\]/]", name.lower()) or f"{name} ({unit})" in taken
+    return name if named else f"{name} ({unit})", numbers
 
 
 def _without_missing(text: pa.Array) -> pa.Array:

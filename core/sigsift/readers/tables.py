@@ -93,6 +93,11 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
+def plain_text(texts: pd.Series) -> pd.Series:
+    """So that texts which look equal are equal: accents joined to their letters, and ordinary spaces."""
+    return texts if texts.str.isascii().all() else texts.str.normalize("NFC").str.replace("\u00a0", " ")
+
+
 def from_typed(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
     """A frame from a format that stores types, with names and text as the other formats give them."""
     import pandas as pd
