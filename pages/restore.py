@@ -112,4 +112,4 @@ with results:
             "Press **Restore** to simulate a six-antenna observation and compare the methods on it, or choose "
             "**Your files** and give a dirty image with its beam."
         )
-        st.caption("To cluster images by their sky, add the preparation step **restore** on Analyse.")
+        st.caption("To cluster images by their sky, add the step **restore** on Analyse.")

@@ -32,7 +32,7 @@ def images():
 
 def main():
     methods = [RESTORERS[name]() for name in ("hogbom", "multiscale", "sparse")]
-    rows = pd.DataFrame([row for *image, facts in images() for row in scored(*image, methods, **facts)])
+    rows = pd.DataFrame([row for *image, facts in images() for row in scored(*image, methods, facts)])
     for simulator, part in rows.groupby("simulator"):
         print(f"\n{simulator} simulator\n{table(part).to_string()}")
     for by in ("sky", "imaging"):

@@ -8,7 +8,7 @@ from sigsift.restore.restoration import observed
 from sigsift.restore.scores import baselines, scores
 
 
-def scored(sky, dirty, psf, methods, **facts):
+def scored(sky, dirty, psf, methods, facts=()):
     """A row for each baseline and method. Seconds are of CPU, and leave out laying out the beam."""
     rows = [{"method": name, **scores(image, sky)} for name, image in baselines(dirty, sky).items()]
     observation = observed(dirty, psf)
@@ -18,7 +18,7 @@ def scored(sky, dirty, psf, methods, **facts):
         rows.append(
             {"method": method.title, "seconds": time.process_time() - started, **scores(estimate, sky)}
         )
-    return [row | facts for row in rows]
+    return [row | dict(facts) for row in rows]
 
 
 def table(rows):

@@ -13,8 +13,8 @@ from scipy import fft
 _NARROWEST = 0.7
 _WIDEST = 1 / 12
 """Sigma as a share of the image's side."""
-_MARGIN = 1.2
-"""Sigmas from the edge. The overlaps of an atom that is cut off there are only roughly known."""
+_NARROW = 3
+"""The widest sigma that the edge may cut. Overlaps ignore the cut, which a wide atom cannot afford."""
 _LARGE = 600**2
 """Pixels above which widths double at each scale, as the tables of overlaps grow large."""
 
@@ -41,7 +41,7 @@ class Dictionary:
 
     @cached_property
     def _margins(self) -> np.ndarray:
-        return np.ceil(_MARGIN * self.widths).astype(int)
+        return np.ceil(np.where(self.widths <= _NARROW, 1.2, 3.3) * self.widths).astype(int)
 
     @cached_property
     def lattices(self) -> list[list[np.ndarray]]:
