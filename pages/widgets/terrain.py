@@ -92,6 +92,6 @@ def _regions(found: Arrays) -> go.Figure:
         places = np.argwhere(regions == region)
         row, column = places[abs(places - places.mean(axis=0)).sum(axis=1).argmin()]
         figure.add_annotation(
-            x=x[column], y=y[row], text=str(region), showarrow=False, yshift=0, font_weight=700
+            x=x[column], y=y[row], text=str(region), showarrow=False, bgcolor="white", font_color="black"
         )
     return figure.update_yaxes(visible=len(ticks) > 1)

@@ -132,7 +132,7 @@ def _four_emitters(rng):
 
 
 def _formation(rng):
-    """Five aircraft in a wedge, 100 plots each: azimuth, elevation, range and speed, in units of their errors."""
+    """Five aircraft in a wedge, 100 plots each: two angles, range and speed, in units of their errors."""
     wedge = 5 * np.array([(0, 0, 0, 0), (-1, 0, 1, 0), (1, 0, 1, 0), (-2, 1, 2, 1), (2, 1, 2, 1)])
     return join(*(rng.normal(place, 1, (100, 4)) for place in wedge), noise=rng.uniform(-25, 25, (1000, 4)))
 

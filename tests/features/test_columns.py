@@ -34,6 +34,10 @@ def test_the_default_leaves_out_ids_times_classes_text_and_constants():
     assert time_column(PULSES) == "TOA"
 
 
+def test_a_column_given_again_in_another_unit_counts_once():
+    assert default_columns(PULSES.assign(rise_ns=PULSES["rise_time"] * 1e9)) == default_columns(PULSES)
+
+
 def test_without_names_a_steady_clock_and_last_codes_are_left_out():
     frame = PULSES[["TOA", "AoA", "rise_time", "class"]].set_axis(
         [f"column_{n}" for n in (1, 2, 3, 4)], axis=1

@@ -9,7 +9,8 @@ from tests.tables import pulses, written
 PLAN = "low_mhz,high_mhz,user\n87.5,108,FM radio\n960,1215,Aviation\n"
 SAVED = {
     "plain": PLAN,
-    "European": "Plan 2024\n\nService;Start (kHz);Stop (kHz)\nFM radio;87.500,0;108.000,0\nAviation;960.000,0;1.215.000,0\n",
+    "European": "Plan 2024\n\nService;Start (kHz);Stop (kHz)\n"
+    "FM radio;87.500,0;108.000,0\nAviation;960.000,0;1.215.000,0\n",
     "units in cells": "From,To,Name\n87.5 MHz,108 MHz,FM\u00a0radio\n960 MHz,1215 MHz,Aviation\n",
     "cells overrule the name": "low_mhz,high_mhz,user\n87.5,0.108 GHz,FM radio\n960,1.215 GHz,Aviation\n",
 }

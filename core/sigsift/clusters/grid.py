@@ -22,6 +22,7 @@ from sigsift.progress import Context
 MOST_DIMENSIONS = 4
 K = 15
 _SMALLEST = 5
+_MAP_AXES = ["map x", "map y"]
 _LONGEST_AXIS = 1_000_000
 
 
@@ -52,6 +53,10 @@ class AdaptiveGrid:
 
     def cluster(self, space: Space, context: Context) -> Clustering:
         points, names, scales, periods = self._coordinates(space)
+        if self.on == "auto" and names == _MAP_AXES:
+            context.progress.note(
+                f"The grid lies on the 2-D map, as it takes up to {MOST_DIMENSIONS} columns."
+            )
         labels, axes, floor = self._find(points, scales, periods)
         if self.timing:
             if "times" not in space.extras:
@@ -74,7 +79,7 @@ class AdaptiveGrid:
                 _too_many(f"{points.shape[1]} axes", "Choose four, or reduce them to a map first.")
             )
         ones = np.ones(points.shape[1])
-        self.labels_, axes, _ = self._checked()._find(points, ones, ones * periods)
+        self.labels_, axes, _ = self._checked()._find(points, ones, ones * np.asarray(periods, float))
         self.resolution_ = axes.step
         return self
 
@@ -117,7 +122,7 @@ class AdaptiveGrid:
                 _too_many(f"{width} features", "Cluster the map instead (--set clusters.on=map).")
             )
         points = np.asarray(space.xy if on_map else space.vectors, float)
-        names = ["map x", "map y"] if on_map else [f"feature {at + 1}" for at in range(width)]
+        names = _MAP_AXES if on_map else [f"feature {at + 1}" for at in range(width)]
         return points, names, np.ones(len(names)), np.zeros(len(names))
 
     def _axes(self, points: np.ndarray, scales: np.ndarray, periods: np.ndarray) -> Axes:
@@ -130,7 +135,8 @@ class AdaptiveGrid:
             step = np.zeros(1)
         if not (np.isfinite(step) & (step > 0)).all():
             raise SigSiftError(
-                f"'resolution' must be one size above 0, or {len(scales)} between commas; got {self.resolution!r}."
+                f"'resolution' must be one size above 0, or {len(scales)} between commas; "
+                f"got {self.resolution!r}."
             )
         axes = Axes.around(points, step, periods)
         if axes.extent.max() > _LONGEST_AXIS:

@@ -38,7 +38,7 @@ def paper_regions(points: np.ndarray, axes: Axes, k: int) -> tuple[np.ndarray, F
     closed = (axes.turns > 0) & (axes.extent > 0.95 * axes.turns)
     shape = np.where(closed, axes.turns, np.ceil(axes.extent)).astype(int)
     places = axes.places(points)
-    heights = density(places, np.indices(shape).reshape(len(shape), -1).T + 0.5, k, axes.turns)
+    heights = density(places, np.indices(tuple(shape)).reshape(len(shape), -1).T + 0.5, k, axes.turns)
     floor = _floor(heights)
     links = _links(shape, closed)
     steepest = np.take_along_axis(links, np.argsort(-heights[links], axis=1), axis=1)

@@ -16,6 +16,8 @@ import numpy as np
 from sigsift.clusters.grid_terrain import Terrain, highest, roots
 
 WEIGHTS = Path(__file__).with_suffix(".json")
+_CAUTION = 0.75
+"""Merging needs odds of about two to one, since a wrong merge invites the next."""
 
 Judge = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """From the regions, their pairs and the pairs' measures to a score for each pair; above 0 joins it."""
@@ -100,7 +102,7 @@ def merged(crossings: Crossings, regions: np.ndarray, judge: Judge | None = None
     """Join regions that are each other's likeliest partner, until every ridge is a real one."""
     while np.diff(regions[crossings.ends]).any():
         pairs, measures = crossings.ridges(regions)
-        scores = judge(regions, pairs, measures) if judge else odds(measures)
+        scores = judge(regions, pairs, measures) if judge else odds(measures) - _CAUTION
         joined = pairs[(scores > 0) & each_others_best(pairs, scores)]
         if not len(joined):
             break

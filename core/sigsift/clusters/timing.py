@@ -150,7 +150,8 @@ def _best_beat(times: np.ndarray) -> _Beat | None:
 
 
 def _tracks(times: np.ndarray, beat: _Beat) -> list[np.ndarray]:
-    free, untried, tracks = np.ones(len(times), bool), np.ones(len(times), bool), []
+    free, untried = np.ones((2, len(times)), bool)
+    tracks: list[np.ndarray] = []
     for start in beat.starts:
         if untried[start]:
             earlier, later = (_follow(times, free, start, beat, way) for way in (-1, 1))
@@ -187,7 +188,7 @@ def _on_schedule(times: np.ndarray, interval: float, close: float) -> np.ndarray
 
 
 def _untangled(times: np.ndarray, tracks: list[tuple[float, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """The tracks' pulses, and each one's train. Those that nearly coincide go in the order that they were due.
+    """The tracks' pulses, and each one's train. Near neighbours go in the order that they were due.
 
     Where rounding made times equal, the trains keep the order that they have elsewhere.
     """

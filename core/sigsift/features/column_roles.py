@@ -71,7 +71,21 @@ def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
     if all(reasons.values()):
         # A guess from a name or from the order of rows must not leave nothing to cluster.
         reasons = {name: why if why in ("text", "constant", "empty") else "" for name, why in reasons.items()}
-    return {name: why for name, why in reasons.items() if why}
+    copies = _copies(frame[[name for name, why in reasons.items() if not why]])
+    return {name: why for name, why in (reasons | copies).items() if why}
+
+
+def _copies(features: pd.DataFrame) -> dict[str, str]:
+    """Columns that give an earlier one again in another unit, and so would count it twice."""
+    if len(features) < 20 or not 2 < features.shape[1] <= _FEW_CODES:
+        return {}
+    sample = features.iloc[:: 1 + len(features) // 20_000].astype(float)
+    same = np.tril(sample.corr(min_periods=20).abs().to_numpy() > 1 - 1e-9, -1)
+    return {
+        name: f"repeats {features.columns[row.argmax()]}"
+        for name, row in zip(features, same, strict=True)
+        if row.any()
+    }
 
 
 def _reason(frame: pd.DataFrame, name: str) -> str:
@@ -127,7 +141,7 @@ def _time_rank(name: str) -> int | None:
 
 
 def _is_unnamed_clock(frame: pd.DataFrame, name: str, values: np.ndarray) -> bool:
-    """Whether a column without a name rises at an even pace. A feature that the rows are sorted by bunches."""
+    """Whether a column without a name rises at an even pace. A feature that sorts the rows bunches."""
     if not _is_unnamed(name) or frame.shape[1] < 3 or len(values) < 30:
         return False
     if np.mean(np.diff(values) < -np.ptp(values) / len(values)) > 0.01:  # Near neighbours may be swapped.
@@ -151,7 +165,7 @@ def time_column(frame: pd.DataFrame) -> str | None:
 
 
 def full_turn(name: str, values: np.ndarray, declared: bool = False) -> float:
-    """360 or 2 pi for an angle, else 0. Unless `declared` to be one, it must be named and bounded like one."""
+    """360 or 2 pi for an angle, else 0. Unless `declared` to be one, it is named and bounded like one."""
     words, reach, span = set(_words(name)), np.nanmax(abs(values)), np.nanmax(values) - np.nanmin(values)
     degrees = bool(words & {"deg", "degree", "degrees"}) or "°" in name
     radians = bool(words & {"rad", "radian", "radians"}) or (not degrees and reach <= 2 * np.pi + 0.01)

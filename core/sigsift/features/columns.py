@@ -38,7 +38,7 @@ _LINEAR_SIGMAS = 4.0
 
 
 def default_columns(frame: pd.DataFrame) -> list[str]:
-    """The numeric columns, less ids, row counters, times, classes and constants."""
+    """The numeric columns, less ids, row counters, times, classes, constants and copies."""
     left_out = reasons_to_leave_out(frame)
     return [name for name in frame.columns if name not in left_out]
 
