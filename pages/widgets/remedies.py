@@ -34,6 +34,7 @@ def remedies_panel(dataset: Dataset) -> None:
         _adopting(dataset, [label for label in labels if label and reviews[label]])
         if labels == [None]:
             st.caption("Name clusters in Explore to give each kind of interference a remedy of its own.")
+        st.caption("The masks are written from the tab “Report and other formats”.")
     with right:
         _preview(dataset, reviews)
 
@@ -91,10 +92,10 @@ def _choice(dataset: Dataset, label: str | None, count: int, review: Review | No
 def _preview(dataset: Dataset, reviews: dict[str | None, Review | None]) -> None:
     stored, state = dataset.stored, dataset.stored.ledger.labels
     first, second, third = st.columns([3, 4, 4])
-    names = list(reviews)
-    label = names[
-        first.selectbox("Preview label", range(len(names)), format_func=lambda at: names[at] or _UNLABELLED)
-    ]
+    label = first.selectbox(
+        "Preview label", [name or "" for name in reviews], format_func=lambda name: name or _UNLABELLED
+    )
+    label = label or None
     chosen = remedies.remedy_of(state, label)
     numbers = remedies.members(state, label).tolist()
     number = second.selectbox("Member", numbers, format_func=lambda number: stored.items.source(number).name)
@@ -124,12 +125,8 @@ def _figures(own: Effect, total: Effect | None) -> None:
     for at, (whose, effect) in enumerate([("this member", own), ("whole label", total)]):
         if effect:
             gain = effect.snr_after - effect.snr_before
-            columns[2 * at].metric(
-                f"S/N, {whose}",
-                f"{effect.snr_after:,.1f}",
-                f"{gain:+,.1f} from {effect.snr_before:,.1f}",
-                "normal" if abs(gain) >= 0.05 else "off",
-            )
+            change = f"{gain:+,.1f} from {effect.snr_before:,.1f}" if abs(gain) >= 0.05 else None
+            columns[2 * at].metric(f"S/N, {whose}", f"{effect.snr_after:,.1f}", change)
             columns[2 * at + 1].metric(f"Data lost, {whose}", f"{effect.lost:.1%}")
 
 

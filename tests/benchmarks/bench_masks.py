@@ -16,7 +16,7 @@ from sigsift.simulate.survey import observe
 from tests.benchmarks.other_survey import Variant
 
 KINDS = ["narrowband", "impulsive", "spots", "strong", "clean"]
-SEED = 900
+SEED = 2000
 NOTHING = 1e-6
 """Planted variance below which a cell is clean. The second simulator's blobs have no edge."""
 

@@ -98,6 +98,14 @@ def test_the_simulated_survey_loses_its_interference_and_keeps_its_clean_cells(k
     assert totals[2] / totals[3] <= 0.005
 
 
+@pytest.mark.parametrize(
+    ("name", "most"), [("M28A_bary_PSR_1824-2452A.pfd", 0.02), ("J1644-4559_2019-08-07-154145_zap.ar", 0.12)]
+)
+def test_real_photon_counts_and_a_real_scattering_tail_are_kept(real_data, name, most):
+    with opened(real_data / "pulsar" / name) as recording:
+        assert find_interference(recording.read(Span())).bad.mean() <= most
+
+
 def test_a_real_archive_loses_its_known_transmitter_and_keeps_its_quiet_band(real_data):
     with opened(real_data / "pulsar" / "psrchive_example_converted.rf") as recording:
         bad = find_interference(recording.read(Span())).bad

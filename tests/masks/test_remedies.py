@@ -9,6 +9,7 @@ from sigsift.masks.choices import REMEDIES
 from sigsift.masks.effects import Effect, Gauge, effects, suggest
 from sigsift.masks.remedies import Diagnosis
 from sigsift.signals import Fold
+from sigsift.simulate.survey import observe
 from sigsift.views.fold_arrays import collapse
 from tests.masks.folds import BINS, CHANNELS, gaussian, make_fold, planted, tone
 
@@ -36,6 +37,13 @@ def test_a_notch_takes_the_tone_out_and_leaves_the_pulse_its_own_harmonics(cycle
 
 def test_a_tone_in_every_cell_does_not_make_the_automatic_mask_zap_them():
     assert Diagnosis(make_fold(tone(9.4))).mask("automatic").zapped.mean() < 0.01
+
+
+def test_strong_red_interference_is_no_tone():
+    folds = [
+        observe(np.random.default_rng([3, number]), "strong", (16, 32, 64)).fold for number in (0, 1, 2, 3)
+    ]
+    assert [Diagnosis(fold).tones for fold in folds] == [()] * 4
 
 
 def test_a_pulsar_with_an_interpulse_is_no_tone():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigsift.features.levels import middle, quantile, spread
+from sigsift.features.levels import middle, quantile, running_median, spread
 from sigsift.masks.bumps import bumps
 
 _LEAST_OFFSET = 0.3
@@ -26,6 +26,11 @@ def raised_baselines(
     lulls = np.where(lulls < -quantile(limit), lulls, 0)
     scale = middle(unit)
     lines = bumps((level + lulls) * unit / scale, index[1], error / np.sqrt(len(drift)), floor) * scale / unit
+    if level.min() > 4:
+        # A ragged bandpass scales noise and baseline alike, so their ratio shows an offset that it hides.
+        spectrum = np.log(level * unit)
+        ratio = bumps(np.log(level), index[1], 1 / np.sqrt(2 * bins * len(drift)), 0)
+        lines = np.maximum(lines, level * ratio * (spectrum - running_median(spectrum, 9) > ratio / 3))
     bursts = bumps(drift, index[0], error / np.sqrt(len(level)), 2 * floor)[:, None]
     steady = np.maximum(lines, bursts)
     return (left - lulls > limit) | ((steady > slack) & (left > -steady / 2 - 3 * error))

@@ -37,7 +37,9 @@ def find_interference(fold: Fold) -> Findings:
         return Findings(np.zeros(fold.weights.shape, bool), np.zeros(fold.weights.shape))
     cube = Cube.of(fold)
     bad, power = fold.weights > 0, np.zeros(fold.weights.shape)
-    if cube.live.any():
+    if cube.live.any() and _photon_counts(cube):
+        bad[:] = False
+    elif cube.live.any():
         left = residue(cube, cube.live, first=True)
         found = _disturbed(cube, left, faint=False)
         if (cube.live & ~found).any():
@@ -47,6 +49,13 @@ def find_interference(fold: Fold) -> Findings:
         bad[cube.index] &= found | ~cube.live
         power[cube.index] = np.maximum(left.variance - 1, 0.01) * found
     return Findings(bad, power + 0.01 * (bad & (power == 0)))
+
+
+def _photon_counts(cube: Cube) -> bool:
+    """Whether most bins are empty. Every photon would then look like interference."""
+    sample = cube.values[cube.live][:: cube.live.sum() // 256 + 1]
+    above = sample - sample.min(axis=1, keepdims=True)
+    return bool(np.median(np.mean(above < 1e-5 * above.max(axis=1, keepdims=True), axis=1)) > 0.5)
 
 
 def _disturbed(cube: Cube, left: Residue, faint: bool) -> np.ndarray:

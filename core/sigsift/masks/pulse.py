@@ -12,6 +12,8 @@ from sigsift.readers.folding import phasors, rotate
 
 _MOST_REACH = 0.05
 """In turns: how far from its template a pulse may stray."""
+_TAIL_TURNS = 0.12
+_TAIL_HEIGHT = 0.12
 _BANDS = 5
 _TINY = np.float32(1e-30)
 
@@ -87,12 +89,16 @@ def _weights(values: np.ndarray, usable: np.ndarray, wary: bool) -> tuple[np.nda
 
 
 def _spread(outline: np.ndarray) -> np.ndarray:
-    """Each bin widened to a Gaussian about as wide as the pulse."""
+    """Each bin widened to a Gaussian about as wide as the pulse, and given a scattering tail."""
     bins = outline.shape[1]
     width = max(1.5, min(_MOST_REACH * bins, 1.2 * np.sum(outline[0] > outline[0].max() / 2)))
     reach = outline
     for step in np.linspace(-4.5 * width, 4.5 * width, 37).round().astype(int).tolist():
         reach = np.maximum(reach, np.roll(outline, step, axis=1) * math.exp(-0.5 * (step / width) ** 2))
+    core = reach
+    for turns in np.linspace(0, 3 * _TAIL_TURNS, 16).tolist():
+        tail = np.roll(core, round(turns * bins), axis=1) * (_TAIL_HEIGHT * math.exp(-turns / _TAIL_TURNS))
+        reach = np.maximum(reach, tail)
     return reach
 
 

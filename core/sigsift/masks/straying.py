@@ -11,6 +11,7 @@ from sigsift.views.fold_quantities import SIGMA_PER_MAD
 
 _LEAST_ERROR = 0.06
 """As a share of the pulse in that bin."""
+_COARSE_BINS = 128
 _MARGIN = 2.5
 _NOISE_SIGMAS = 1.7
 
@@ -54,8 +55,11 @@ def _strays(aligned: np.ndarray, heights: np.ndarray) -> np.ndarray:
     left = np.nan_to_num(quantile(aligned.reshape(len(aligned), -1)).reshape(aligned.shape[1:]))
     noise = 1.25 / np.sqrt(np.maximum(np.isfinite(heights).sum(axis=0), 1))
     heights = np.nan_to_num(quantile(heights))
-    nearby = ndimage.median_filter(left, (7, 1), mode="mirror")
-    lasting = ndimage.maximum_filter1d(_relative(nearby, heights, noise), 3, mode="wrap")
+    # A faint error that lasts over many fine bins adds up, so it is measured and allowed for over them.
+    width = max(1, left.shape[1] // _COARSE_BINS)
+    nearby = ndimage.uniform_filter1d(ndimage.median_filter(left, (7, 1), mode="mirror"), width, mode="wrap")
+    lasting = np.sqrt(width) * _relative(nearby, heights, noise * (1 if width == 1 else 0.6 / np.sqrt(width)))
+    lasting = ndimage.maximum_filter1d(lasting.astype(np.float32), 3 * width, mode="wrap")
     return np.maximum(lasting, _usual(left, heights, noise))
 
 

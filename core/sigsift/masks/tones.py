@@ -35,20 +35,40 @@ def find_tones(fold: Fold) -> tuple[float, ...]:
     assert fold.cube is not None
     if fold.cube.shape[2] < _LEAST_BINS:
         return ()
-    left = residual(fold)
-    values = _unit(_as_received(left.values, fold))
-    cells = values[left.live]
+    values = _as_received(residual(fold).values, fold)
+    values = _unit(values * ~_drowned(values)[..., None])
+    cells = values[values.any(axis=2)]
+    if not len(cells):
+        return ()
     views = [values.sum(axis=1), values.sum(axis=0), cells[:: len(cells) // _MOST_PROFILES + 1]]
     views = [_unit(view[view.any(axis=1)]) for view in views]
+    floors = [_floor(_power(view).mean(axis=0)) for view in views]
     tones: list[float] = []
-    while len(cells) and len(tones) < _MOST_TONES:
+    while len(tones) < _MOST_TONES:
         basis = np.linalg.qr(_waves(np.array(tones), values.shape[2]))[0].astype(np.float32)
         rests = [view - view @ basis @ basis.T for view in views]
-        (sigmas, harmonic), rest = max(((_line(rest), rest) for rest in rests), key=lambda pair: pair[0])
-        if sigmas < _SIGMAS:
+        sigmas = np.array([_lines(rest, floor, tones) for rest, floor in zip(rests, floors, strict=True)])
+        if sigmas.max() < _SIGMAS:
             break
-        tones.append(_tuned(rest, basis, harmonic))
+        view, line = np.unravel_index(sigmas.argmax(), sigmas.shape)
+        tones.append(_tuned(rests[view], basis, float(line + 1)))
     return tuple(tones)
+
+
+def _power(profiles: np.ndarray) -> np.ndarray:
+    """From the first harmonic up."""
+    return np.abs(fft.rfft(profiles)[..., 1 : (profiles.shape[-1] + 1) // 2]) ** 2
+
+
+def _drowned(values: np.ndarray) -> np.ndarray:
+    """Loud profiles that are no tone. Their red noise would pass for several."""
+    power = _power(values)
+    in_line = (power[..., 1:-1] + power[..., 2:]).max(axis=-1)
+    return (mean_square(values) > 3) & (in_line < power.sum(axis=-1) / 2)
+
+
+def _floor(power: np.ndarray) -> np.ndarray:
+    return np.maximum(running_median(power, 9), np.median(power) + 1e-20)
 
 
 def _as_received(values: np.ndarray, fold: Fold, sign: int = -1) -> np.ndarray:
@@ -65,13 +85,14 @@ def _waves(cycles: np.ndarray, bins: int) -> np.ndarray:
     return np.hstack([np.ones((bins, 1)), np.cos(angles), np.sin(angles)])
 
 
-def _line(profiles: np.ndarray) -> tuple[float, int]:
-    """The harmonic that stands highest above those around it, and by how many sigmas."""
-    power = (np.abs(fft.rfft(profiles)[:, 1 : (profiles.shape[1] + 1) // 2]) ** 2).mean(axis=0)
-    ratio = power / np.maximum(running_median(power, 9), np.median(power) + 1e-20)
-    ratio[0] = 0
-    sigmas = loudness(ratio, 2 * len(profiles)) * (ratio > _LEAST_RATIO)
-    return float(sigmas.max()), int(sigmas.argmax()) + 1
+def _lines(profiles: np.ndarray, floor: np.ndarray, known: list[float]) -> np.ndarray:
+    """The sigmas by which each harmonic, away from the `known` tones, stands above the floor."""
+    ratio = _power(profiles).mean(axis=0) / floor
+    harmonics = np.arange(1, len(ratio) + 1)
+    # The floor is unsure at the lowest harmonics, and one cycle a turn cannot be told from a broad pulse.
+    least = np.select([harmonics == 1, harmonics <= 4], [np.inf, 3], _LEAST_RATIO)
+    apart = (np.abs(harmonics[:, None] - np.array(known)) >= 1).all(axis=1)
+    return loudness(ratio, 2 * len(profiles)) * ((ratio > least) & apart)
 
 
 def _tuned(profiles: np.ndarray, basis: np.ndarray, cycles: float) -> float:
