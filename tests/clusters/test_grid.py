@@ -37,7 +37,7 @@ def test_shapes_that_were_not_fitted_are_found(name):
 def test_the_papers_experiments_give_the_planted_clusters(name):
     points, truth = EXPERIMENTS[name](np.random.default_rng(5))
     labels = AdaptiveGrid().fit_predict(points)
-    assert labels.max() + 1 == truth.max()
+    assert (np.bincount(labels + 1)[1:] > 0.02 * len(labels)).sum() == truth.max()
     assert adjusted_rand_score(truth, labels) > 0.8
     assert score(points, truth, rules="paper") > 0.6
 
@@ -89,6 +89,15 @@ def test_exact_values_are_a_cluster_each():
     truth = np.repeat(np.arange(9), 40)
     assert score(np.random.default_rng(0).random((9, 3))[truth], truth) == 1
     assert not AdaptiveGrid().fit_predict(np.ones((70, 3))).any()
+
+
+def test_noise_is_found_in_a_table_so_large_that_cells_hold_many_points():
+    points, truth = blobs(100_000)
+    labels = AdaptiveGrid().fit_predict(
+        np.r_[points, np.random.default_rng(0).uniform(-10, 40, (100_000, 2))]
+    )
+    assert labels.max() == 2
+    assert adjusted_rand_score(np.r_[truth, np.full(100_000, -1)], labels) > 0.85
 
 
 def test_a_small_cluster_is_kept_in_a_large_table():

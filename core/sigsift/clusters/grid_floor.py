@@ -14,8 +14,8 @@ _EMPTY = 0.9
 """Voids in noise score near 0, and the space around clean clusters near 2."""
 _TAILING = 0.38
 """The 4th point in from a wall over the 16th: 0.2 in even noise, and 0.5 in a normal tail."""
-_STRAY = np.log(64)
-"""A point where the density is 64 times lower than is usual in its cluster is no part of it."""
+_STRAY = 64
+"""A point is no part of a cluster that is this many times denser; more, for a large one with long tails."""
 _FRINGE = 0.55
 """Among noise a cluster ends this share of the way up from the noise to its own usual height."""
 _WIDEST_FRINGE = 12.0
@@ -51,9 +51,11 @@ class Floor:
         medians = pd.Series(rise[sample]).groupby(regions[sample]).median()
         usual = medians.reindex(regions, fill_value=0).to_numpy()
         if self.threshold == -np.inf:
-            return np.where(rise < usual - _STRAY / min(terrain.cells.places.shape[1], 2), -1, regions)
+            sizes = np.bincount(regions, terrain.cells.counts)[regions]
+            drop = np.log(np.maximum(_STRAY, sizes / 20)) / min(terrain.cells.places.shape[1], 2)
+            return np.where(rise < usual - drop, -1, regions)
         clump = highest(regions + 1, rise)[regions + 1] < 2 * _MARGIN * terrain.scatter
-        fringe = np.minimum(_FRINGE * usual, _WIDEST_FRINGE * terrain.scatter)
+        fringe = np.minimum(_FRINGE * usual, _WIDEST_FRINGE * terrain.scatter / np.sqrt(terrain.cells.counts))
         return np.where(clump | (rise < fringe), -1, regions)
 
 
@@ -101,7 +103,7 @@ def _tails_off(cells: Cells) -> bool:
     if len(along) < 16 or not along.size:
         return False
     inwards = np.c_[along[:16] - along[0], along[-1] - along[::-1][:16]]
-    return bool(np.mean(inwards[3] / (inwards[15] + 1e-9)) > _TAILING)
+    return bool(np.mean(inwards[3] / (inwards[15] + 2)) > _TAILING)  # Within two cells nothing shows.
 
 
 def _is_strewn(distances: np.ndarray, dimensions: int) -> bool:
