@@ -14,7 +14,7 @@ function body(card, inspect) {
   const facts = [...card.facts, ...(card.tags.length ? [["Tags", card.tags.map(([tag, count]) => `${tag} (${thousands(count)})`).join(", ")]] : [])];
   return [
     h(".figures", { "data-count": figures.length }, figures),
-    h("ul.apart", {}, card.apart.map((text) => h("li", {}, text))),
+    card.apart.length ? h("ul.apart", {}, card.apart.map((text) => h("li", {}, text))) : h("p.faint", {}, "No metadata or measured quantity sets these apart."),
     h("p.facts", {}, facts.map(([name, value]) => h("span", {}, h("span.faint", {}, `${name} `), value))),
   ];
 }

@@ -11,7 +11,8 @@ function svg(tag, attributes, ...children) {
 }
 
 function scale(side, axis) {
-  const half = axis?.values.length > 1 ? (axis.values[1] - axis.values[0]) / 2 : 0;
+  const counting = axis?.values.every(Number.isInteger) && axis.values[1] - axis.values[0] === 1;
+  const half = axis?.values.length > 1 && !counting ? (axis.values[1] - axis.values[0]) / 2 : 0;
   const ends = axis?.title ? [axis.values[0] - half, axis.values.at(-1) + half] : [];
   const [low, high] = ends.map((end) => short(end, ends[1] - ends[0]));
   // Where there is no room for "Frequency (MHz)", the unit says the most.

@@ -32,7 +32,7 @@ def _name_for(path: str) -> str:
 
 
 def adding_panel(current: Dataset | None) -> None:
-    with st.form("adding", border=False):
+    with st.form("adding", clear_on_submit=True, border=False):
         path = st.text_input(
             "Folder, file, pattern or zip", placeholder="~/observations  or  ~/observations/**/*.ar"
         )

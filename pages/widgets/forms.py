@@ -13,8 +13,7 @@ _AUTOMATIC = "automatic"
 
 def summary(method: type) -> str:
     """The first line of what a method says of itself."""
-    doc = (method.__doc__ or "").strip()
-    return "" if doc.startswith(f"{method.__name__}(") else doc.splitlines()[0]
+    return (method.__doc__ or "").strip().partition("\n")[0]
 
 
 def setting_input(setting: Setting, value: Any, key: str) -> Any:

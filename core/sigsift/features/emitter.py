@@ -48,6 +48,8 @@ class _Clean(NamedTuple):
 
 @dataclass(frozen=True)
 class EmitterDescriptors(Features):
+    """A burst's modulation, timing and carrier. Needs no download."""
+
     kinds: ClassVar = ("iq",)
 
     carrier_weight: Annotated[

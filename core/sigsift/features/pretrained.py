@@ -17,6 +17,8 @@ _COMPONENTS = 50
 
 @dataclass(frozen=True)
 class Pretrained(Features):
+    """What a pretrained vision network sees. Its weights are downloaded once."""
+
     kinds = ("image", "spectrogram", "fold", "iq")
     on_pictures = True
 

@@ -21,6 +21,8 @@ _WHITENING = 0.3
 
 @dataclass(frozen=True)
 class TextureDescriptors(Features):
+    """Quick measures of a picture's texture and layout. Needs no download."""
+
     kinds = ("image", "spectrogram", "fold", "iq")
     on_pictures = True
 

@@ -21,10 +21,11 @@ _WORDS = {
     "freq": "frequency",
     "subint": "sub-integration",
     "rms": "RMS",
+    "psf": "PSF",
 }
 _SMALLER = {"s": "ms", "MHz": "kHz"}
 _FAMILIES = dict.fromkeys(["freq_min_mhz", "freq_max_mhz"], "centre_freq_mhz")
-_ENOUGH = 0.4
+_ENOUGH = 0.3
 """On a scale from 0 (like the rest) to 1 (no overlap with the rest)."""
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sigsift.signals import Image
 from sigsift.views.base import Axis, Curve, Picture, Viewer, Views
-from sigsift.views.fold_quantities import SIGMA_PER_MAD, middle
+from sigsift.views.medians import SIGMA_PER_MAD, quantile
 
 _SAMPLE = 65536
 _BRIGHT_SIGMAS = 5
@@ -41,8 +41,8 @@ def _measure(values: np.ndarray) -> dict[str, float]:
     if not known.size:
         return found
     sample = known[:: 1 + known.size // _SAMPLE]
-    background = middle(sample)
-    noise = SIGMA_PER_MAD * middle(np.abs(sample - background))
+    background = quantile(sample)
+    noise = SIGMA_PER_MAD * quantile(np.abs(sample - background))
     found |= {
         "peak": float(known.max()),
         "mean": float(known.mean(dtype=np.float64)),
