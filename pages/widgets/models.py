@@ -71,6 +71,8 @@ def _applying(dataset: Dataset, busy: bool) -> None:
         st.warning(f"This model is for {card.kind} data, and this dataset holds {dataset.stored.kind} data.")
     any_band = fits and st.checkbox("Also judge bands and time scales that it has not seen")
     _describe(card)
+    if dataset.stored.run().record["recipe"]["features"] == "learned":
+        st.page_link("pages/explore.py", label="See its clusters in Explore", icon=":material/arrow_forward:")
     if wanted:
         _submit(dataset, "apply", "Apply", model=name, any_band=any_band)
 

@@ -1,4 +1,4 @@
-"""Simulated emitters: the default model beside the emitter paper's network, against SNR and on unseen classes.
+"""Simulated emitters: the default model beside the published network, against SNR and on unseen classes.
 
 The paper's own size is --paper-pulses 1000 --paper-epochs 200 --trials 100.
 """
@@ -58,7 +58,8 @@ class Trained:
             space = Space(
                 space.vectors, space.graph, MAPS[stages["map"]]().map(space.vectors, space.graph, Context())
             )
-        return verdicts, CLUSTERERS[stages["clusters"]]().cluster(space, Context()).labels
+        clusterer = CLUSTERERS[stages["clusters"]](**self.learner.clustering)
+        return verdicts, clusterer.cluster(space, Context()).labels
 
 
 def against_snr(name, learner, per_class, tables, args):
@@ -107,7 +108,7 @@ def main():
     parser.add_argument(
         "--rows", nargs="+", type=int, default=[0, 4], help="0 ours; 1-3 ours on random tables; 4 paper"
     )
-    parser.add_argument("--snrs", nargs="+", type=int, default=[0, -4, -8, -10, -12])
+    parser.add_argument("--snrs", nargs="*", type=int, default=[0, -4, -8, -10, -12])
     parser.add_argument(
         "--trials", type=int, default=1, help="test sets for each SNR, shared among the tables"
     )
@@ -129,11 +130,9 @@ def main():
         " | ".join(columns),
         "|\n" + "|---" * (len(columns) + 1) + "|",
     )
-    for row in args.rows:
+    for row in args.rows if args.snrs else ():
         against_snr(*rows[row], args)
-    print(
-        "\n| Six classes, at 0 dB | Unseen called unknown | Known right | Cluster score | Clusters of unknowns |"
-    )
+    print("\n| Six classes | Unseen called unknown | Known right | Cluster score | Clusters of unknowns |")
     print("|---" * 5 + "|")
     for row in args.rows:
         unseen(*rows[row], args)

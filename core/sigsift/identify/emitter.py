@@ -58,16 +58,16 @@ class EmitterModel(Learner):
         windows, codes = as_windows(examples.rows), examples.codes
         kept, held = examples.split()
         held = np.random.default_rng(context.seed).permutation(held)[:_HELD_MOST]
-        first = self._trained(examples, kept, _FIRST_SHARE, {}, context)
+        first = self._trained(examples, kept, {}, context)
         trials = np.tile(windows[held], (len(_FAINTER), 1))
         snr, noise = snr_of(trials), white_noise(trials.shape, np.random.default_rng(context.seed))
         logits, unknown = _judged(first, lowered(trials, snr, snr * _FAINTER.repeat(len(held)), noise))
-        final = self._trained(examples, np.arange(len(codes)), 1 - _FIRST_SHARE, first, context)
+        final = self._trained(examples, np.arange(len(codes)), first, context)
         named = np.where(unknown, -1, logits.argmax(axis=1))[: len(held)]
         return Fitted(final | tempering(logits, np.tile(codes[held], len(_FAINTER))), held, named)
 
     def _trained(
-        self, examples: Examples, rows: np.ndarray, share: float, earlier: Weights, context: Context
+        self, examples: Examples, rows: np.ndarray, earlier: Weights, context: Context
     ) -> dict[str, np.ndarray]:
         windows, codes = as_windows(examples.rows[rows]), examples.codes[rows]
         context.progress.step("Matching waveforms")
@@ -78,9 +78,8 @@ class EmitterModel(Learner):
         from sigsift.identify.pulse_network import taught
 
         top, start = min(float(np.quantile(snr_of(windows), 0.3)), _HIGHEST_SNR), under(earlier, "network")
-        draws = round(
-            self.draws * (share if start or not earlier else 1) * 1024 / max(windows.shape[1], 1024)
-        )
+        share = _FIRST_SHARE if not earlier else 1 - _FIRST_SHARE * bool(start)
+        draws = round(self.draws * share * min(1024 / windows.shape[1], 1))
         return weights | grouped(
             network=taught(start, windows, codes, top, draws, context),
             ladder=ladder.build_ladder(windows, codes, examples.folds.fold[rows], top, context),

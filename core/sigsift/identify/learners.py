@@ -81,7 +81,8 @@ class Learner:
     most: ClassVar[int] = 4000
     """About the most examples that it is trained on."""
     analysis: ClassVar[Mapping[str, Any]] = {"clusters": "auto"}
-    """The map and clusterer that suit its representation."""
+    clustering: ClassVar[Mapping[str, Any]] = {}
+    """The map and clusterer that suit its representation, and that clusterer's settings."""
     preparing: ClassVar[tuple[str, ...]] = ()
     """The settings that `front` depends on."""
 
@@ -117,7 +118,7 @@ def calibration(blend: Blend) -> dict[str, np.ndarray]:
 
 
 def tempering(logits: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
-    """The `calibration` that held-out `logits` call for. It never makes a network surer, or changes a class."""
+    """The `calibration` that held-out `logits` call for. It never adds confidence, or changes a class."""
     blend = fit_blend(logits[None].astype(np.float64), codes, np.ones(1), SURPRISES)
     return calibration(Blend(blend.weights.clip(1e-3, 1), 0 * blend.bias, blend.doubt))
 

@@ -91,6 +91,7 @@ class EmitterCnn(_Published):
 
     kinds: ClassVar = ("iq",)
     analysis: ClassVar = {"map": "tsne", "clusters": "dbscan"}
+    clustering: ClassVar = {"eps": 1.0, "min_samples": 10}
 
     def front(self, signals: Iterable[Any]) -> tuple[Features, Preparation]:
         return Windows.suited(signals), Preparation()

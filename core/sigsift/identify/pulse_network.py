@@ -24,7 +24,7 @@ class PulseNetwork(nn.Module):
 
     def __init__(self, classes: int) -> None:
         super().__init__()
-        inputs, layers = 2 * _FRAME, []
+        inputs, layers = 2 * _FRAME, list[nn.Module]()
         for size, stride in ((1, 1), (5, 2), (3, 1)):
             layers += [nn.Conv1d(inputs, _WIDTH, size, stride, size // 2, bias=False)]
             layers += [nn.BatchNorm1d(_WIDTH), nn.ReLU()]

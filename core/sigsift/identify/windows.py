@@ -24,7 +24,7 @@ _CELLS = 33
 
 @dataclass(frozen=True)
 class Windows(Features):
-    """Whatever band or time an item lacks is filled with noise, so how it was cut says nothing of its class."""
+    """Any band or time that an item lacks is filled with noise, so its cut says nothing of its class."""
 
     length: Annotated[int, Param("Samples in a window", _SHORTEST, BRIEF)] = 1024
     sample_rate_hz: Annotated[float | None, Param("Items that state another rate are resampled")] = None

@@ -15,6 +15,7 @@ from sigsift.pipeline.analysis import analyse
 from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.pipeline.loading import current_recipe
 from sigsift.pipeline.naming import counted
+from sigsift.pipeline.recipe import Recipe
 from sigsift.pipeline.running import _alone
 from sigsift.pipeline.stages import Noting
 from sigsift.pipeline.training import kind_of
@@ -70,6 +71,15 @@ class Judge:
     def features(self) -> Learned:
         return Learned(str(self.folder), not self.any_band)
 
+    @property
+    def recipe(self) -> Recipe:
+        """The dataset's own, with the model's features and the clusterer that suits them."""
+        learner = LEARNERS[self.card.method]
+        own = current_recipe(self.dataset, self.card.kind).without("features", "prepare", *learner.analysis)
+        stages = {"features": values_of(self.features), "clusters": learner.clustering}
+        settings = {f"{stage}.{k}": v for stage, values in stages.items() for k, v in values.items()}
+        return replace(own, features="learned", settings={**own.settings, **settings}, **learner.analysis)
+
     def objections(self, numbers: np.ndarray) -> dict[str, np.ndarray]:
         """Each reason against judging items, with the numbers of those that it concerns."""
         scope, kind, facts = Scope(**self.card.scope), self.card.kind, self.dataset.items.facts.iloc[numbers]
@@ -117,11 +127,7 @@ def apply(model: str | Path, dataset: StoredDataset, progress: Progress, any_ban
             noting.note(f"{len(refused):,} of the items {reason}. They are marked unknown.")
         if dataset.uid in judge.card.datasets:
             noting.note("The model learned from this dataset's labels, so any score in this run flatters it.")
-        suited = LEARNERS[judge.card.method].analysis
-        recipe = current_recipe(dataset, kind).without("features", "prepare", *suited)
-        settings = {f"features.{name}": value for name, value in values_of(judge.features).items()}
-        recipe = replace(recipe, features="learned", settings={**recipe.settings, **settings}, **suited)
-        run = analyse(dataset, kind, recipe, noting, {})
+        run = analyse(dataset, kind, judge.recipe, noting, {})
     found = run.stages["features"]
     verdicts = Verdicts(found["probabilities"], found["unknown"], run.vectors)
     predictions = judge.predictions(verdicts, run.numbers, refused_by(objections))
