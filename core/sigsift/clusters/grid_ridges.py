@@ -16,6 +16,7 @@ import numpy as np
 from sigsift.clusters.grid_terrain import Terrain, highest, roots
 
 WEIGHTS = Path(__file__).with_suffix(".json")
+_SCRAP = 10
 _CAUTION = 0.75
 """Merging needs odds of about two to one, since a wrong merge invites the next."""
 
@@ -65,12 +66,13 @@ class Crossings:
         dimension = mean(self.terrain.dimension).mean(axis=1)
         spread = sum(mean(along**2) - mean(along) ** 2 for along in self.terrain.cells.places.T)
         sprawl = np.sqrt(np.abs(spread) + 0.1) * np.exp(mean(self.terrain.height)) / np.sqrt(sizes[pairs])
-        counts = self.terrain.cells.counts
+        # Points in a cell that has no close neighbour are repeats, and make the density no surer.
+        counts = np.where(self.terrain.distances[:, 1] < 2, self.terrain.cells.counts, 1)
         borders = np.bincount(pairs.ravel(), np.repeat(contact, 2))[pairs]
         scales = [
             dimension,
             mean(self.terrain.roughness).mean(axis=1) + 0.03,
-            mean(counts / np.gcd.reduce(counts)).min(axis=1),  # A table given twice tells no more.
+            mean(counts).min(axis=1),
             contact,
             contact / borders.min(axis=1),
             highest(pair, closeness),
@@ -98,11 +100,19 @@ def each_others_best(pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return (highest(pairs.ravel(), np.repeat(rank, 2))[pairs] == rank[:, None]).all(axis=1)
 
 
+def _doubt(crossings: Crossings, regions: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """The log odds that merging needs. A scrap at the edge of a far larger region needs less."""
+    sizes = np.bincount(regions + 1, crossings.terrain.cells.counts)[pairs + 1]
+    return _CAUTION - np.log(sizes.max(axis=1) / sizes.min(axis=1) / _SCRAP).clip(0)
+
+
 def merged(crossings: Crossings, regions: np.ndarray, judge: Judge | None = None) -> np.ndarray:
     """Join regions that are each other's likeliest partner, until every ridge is a real one."""
     while np.diff(regions[crossings.ends]).any():
         pairs, measures = crossings.ridges(regions)
-        scores = judge(regions, pairs, measures) if judge else odds(measures) - _CAUTION
+        scores = (
+            judge(regions, pairs, measures) if judge else odds(measures) - _doubt(crossings, regions, pairs)
+        )
         joined = pairs[(scores > 0) & each_others_best(pairs, scores)]
         if not len(joined):
             break
