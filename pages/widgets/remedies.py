@@ -44,25 +44,22 @@ def _measuring(dataset: Dataset) -> None:
     if not jobs_panel(stored, ["remedies"], success=False) and (
         count := len(remedy_review.unmeasured(stored))
     ):
-        st.button(
-            f"Suggest remedies from {counted(count, 'observation')}",
-            type="primary",
-            width="stretch",
-            help="Tries every remedy on each observation, to suggest one and to sum its effect by label.",
-            on_click=session.store().jobs.submit,
-            args=[stored.id, "long", "remedies", "Suggest remedies", {}],
-        )
+        title = f"Suggest remedies from {counted(count, 'observation')}"
+        about = "Tries every remedy on each observation, to suggest one and to sum its effect by label."
+        if st.button(title, type="primary", width="stretch", help=about):
+            session.store().jobs.submit(stored.id, "long", "remedies", "Suggest remedies", {})
+            st.rerun()
 
 
 def _adopting(dataset: Dataset, labels: list[str]) -> None:
-    if any(remedies.remedy_of(dataset.stored.ledger.labels, label) == AUTOMATIC for label in labels):
-        st.button(
-            "Use the suggestions",
-            width="stretch",
-            help="For each label that has no remedy yet.",
-            on_click=remedy_review.adopt_suggestions,
-            args=[dataset.editor, labels],
-        )
+    open_ = any(remedies.remedy_of(dataset.stored.ledger.labels, label) == AUTOMATIC for label in labels)
+    if open_ and st.button("Use the suggestions", width="stretch", help="For each label that has no remedy."):
+        remedy_review.adopt_suggestions(dataset.editor, labels)
+        st.rerun()
+
+
+def _choose(dataset: Dataset, label: str, key: str) -> None:
+    remedies.set_remedy(dataset.editor, label, st.session_state[key])
 
 
 def _choice(dataset: Dataset, label: str | None, count: int, review: Review | None) -> None:
@@ -76,7 +73,8 @@ def _choice(dataset: Dataset, label: str | None, count: int, review: Review | No
             format_func=REMEDIES.__getitem__,
             key=key,
             disabled=label is None,
-            on_change=lambda: remedies.set_remedy(dataset.editor, label or "", st.session_state[key]),
+            on_change=_choose,
+            args=[dataset, label, key],
         )
         if review:
             advice = (
@@ -92,10 +90,10 @@ def _choice(dataset: Dataset, label: str | None, count: int, review: Review | No
 def _preview(dataset: Dataset, reviews: dict[str | None, Review | None]) -> None:
     stored, state = dataset.stored, dataset.stored.ledger.labels
     first, second, third = st.columns([3, 4, 4])
-    label = first.selectbox(
+    picked = first.selectbox(
         "Preview label", [name or "" for name in reviews], format_func=lambda name: name or _UNLABELLED
     )
-    label = label or None
+    label = picked or None
     chosen = remedies.remedy_of(state, label)
     numbers = remedies.members(state, label).tolist()
     number = second.selectbox("Member", numbers, format_func=lambda number: stored.items.source(number).name)

@@ -36,7 +36,7 @@ def remedy(
     labels = data.stored.ledger.labels
     numbers = None if label is None else remedies.members(labels, label)
     remedy_review.measure(data.stored, workspace.progress, numbers)
-    shown = [*labels.names, None] if label is None else [label]
+    shown: list[str | None] = [*labels.names, None] if label is None else [label]
     if suggested:
         for said in remedy_review.adopt_suggestions(data.editor, [name for name in shown if name]):
             workspace.progress.note(f"{said.text}.")

@@ -90,7 +90,7 @@ def _lines(profiles: np.ndarray, floor: np.ndarray, known: list[float]) -> np.nd
     ratio = _power(profiles).mean(axis=0) / floor
     harmonics = np.arange(1, len(ratio) + 1)
     # The floor is unsure at the lowest harmonics, and one cycle a turn cannot be told from a broad pulse.
-    least = np.select([harmonics == 1, harmonics <= 4], [np.inf, 3], _LEAST_RATIO)
+    least = np.select([harmonics == 1, harmonics == 2, harmonics <= 4], [np.inf, 10, 3], _LEAST_RATIO)
     apart = (np.abs(harmonics[:, None] - np.array(known)) >= 1).all(axis=1)
     return loudness(ratio, 2 * len(profiles)) * ((ratio > least) & apart)
 
