@@ -96,7 +96,15 @@ def cluster_map(xy: np.ndarray, clusters: np.ndarray) -> go.Figure:
     )
     largest = pd.Series(clusters[clusters != NOISE]).value_counts().index[:_NAMED]
     x, y = np.reshape([np.median(xy[clusters == cluster], axis=0) for cluster in largest], (-1, 2)).T
-    return figure.add_scatter(x=x, y=y, mode="text", text=[f"<b>{n}</b>" for n in largest], hoverinfo="skip")
+    return figure.add_scatter(
+        x=x,
+        y=y,
+        mode="text",
+        textposition="top right",
+        textfont_size=15,
+        text=[f"<b>\u2002{n}</b>" for n in largest],
+        hoverinfo="skip",
+    )
 
 
 def _moves(dataset: StoredDataset, first: Run, second: Run) -> None:

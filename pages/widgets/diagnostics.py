@@ -115,7 +115,9 @@ def _pairs(originals: np.ndarray, reconstructions: np.ndarray, names: list[str])
             figure.add_heatmap(z=layers.max(axis=0)[::-1], row=row, col=column, **style)
         figure.update_yaxes(title=title, row=row, col=1)
     return (
-        figure.update_xaxes(visible=False).update_yaxes(showticklabels=False).update_annotations(font_size=13)
+        figure.update_xaxes(visible=False)
+        .update_yaxes(showticklabels=False, ticks="")
+        .update_annotations(font_size=13)
     )
 
 

@@ -100,6 +100,11 @@ class Autoencoder(Features):
         from sigsift.features import autoencoder_training as training
 
         design = self.design
+        if design.network == "contrastive" and rows.dtype == np.uint8:
+            context.progress.note(
+                "Only a fold's pulse can be removed, so the autoencoder sees these pictures as they are. "
+                "The features 'pretrained' may group them better."
+            )
         model, losses = training.fitted(design, rows, context)
         codes = training.encode(model, rows, context)
         shown = _varied(codes)

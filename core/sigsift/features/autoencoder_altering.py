@@ -5,7 +5,7 @@ Importing this module imports torch.
 
 import torch
 
-_LAYER_DROP, _VIEW_DROP = 0.25, 0.2
+_LAYER_DROP, _VIEW_DROP = 0.25, 0.1
 _MOST_CUT = 0.6
 """Whatever is fainter than this share of the peak may vanish, so that the dominant kind decides."""
 

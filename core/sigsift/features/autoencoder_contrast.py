@@ -10,8 +10,9 @@ from sigsift.features.autoencoder_altering import altered_picture, altered_signi
 
 _CODE = 16
 _WIDTH = 32
-_TEMPERATURE = 1.0
+_TEMPERATURE = 0.65
 """Far above the usual 0.1, which would spread a kind's members out instead of gathering them."""
+_RECONSTRUCTION = 12.0
 _THRESHOLD = 5.0
 """In sigmas. Noise passes it in few folds."""
 
@@ -43,7 +44,7 @@ class Contrastive(nn.Module):
         return self._code(self._maps(pictures))
 
     def reconstruct(self, pictures: torch.Tensor) -> torch.Tensor:
-        return self._decode(self._maps(pictures))
+        return self._decode(self._maps(pictures)).sigmoid()
 
     def loss(self, rows: torch.Tensor) -> torch.Tensor:
         """Two altered copies of each item must find each other in the batch (Chen et al., 2020)."""
@@ -53,9 +54,12 @@ class Contrastive(nn.Module):
         codes = self._code(maps)
         likeness = (codes @ codes.T).float().fill_diagonal_(-math.inf) / _TEMPERATURE
         partner = torch.arange(2 * count, device=rows.device).roll(count)
-        some = max(1, count // 8)
-        error = functional.mse_loss(self._decode([part[:some] for part in maps]).float(), pictures[:some])
-        return functional.cross_entropy(likeness, partner) + error
+        some = max(1, count // 4)
+        logits = self._decode([part[:some] for part in maps]).float()
+        error = functional.binary_cross_entropy_with_logits(logits, pictures[:some].clamp(0, 1))
+        # The constant puts batches of any size on the scale of one with a hundred candidates.
+        contrast = functional.cross_entropy(likeness, partner) + math.log(100 / (2 * count - 1))
+        return contrast + _RECONSTRUCTION * error
 
     def _maps(self, pictures: torch.Tensor) -> list[torch.Tensor]:
         views = (view.contiguous(memory_format=torch.channels_last) for view in pictures.unbind(1))
@@ -83,9 +87,9 @@ def _tower(layers: int) -> nn.Module:
 
 
 def _decoder(layers: int) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(_WIDTH, 2 * _WIDTH, 3, 1, 1),
-        nn.ReLU(inplace=True),
-        nn.Conv2d(2 * _WIDTH, 16 * layers, 1),
-        nn.PixelShuffle(4),
-    )
+    """Gives logits, which start out dark."""
+    last = nn.Conv2d(2 * _WIDTH, 16 * layers, 1)
+    assert last.bias is not None
+    nn.init.constant_(last.bias, -3)
+    first = nn.Conv2d(_WIDTH, 2 * _WIDTH, 3, 1, 1, bias=False)
+    return nn.Sequential(first, nn.BatchNorm2d(2 * _WIDTH), nn.ReLU(inplace=True), last, nn.PixelShuffle(4))

@@ -12,16 +12,17 @@ from sigsift.features.levels import middle, peaks, quantile
 from sigsift.features.pictures import unit_square
 from sigsift.features.residual import Residual, residual
 from sigsift.features.rfi_cubes import cubes_of
+from sigsift.readers.folding import rotate
 from sigsift.signals import Fold
 from sigsift.views import VIEWERS
-from sigsift.views.fold_arrays import collapse
+from sigsift.views.fold_arrays import collapse, dispersion_shifts
 from sigsift.views.resample import resize, unit_range
 
 Views = Literal["together", "phase-time", "phase-frequency"]
 VIEW_NAMES = ("phase-time", "phase-frequency", "time-frequency")
 LAYER_NAMES = ("level", "power", "tones", "missing")
 PUBLISHED_SIDE = 224
-_PLAIN_SIDE = 64
+_PLAIN_SIDE = 48
 _SIDE = 24
 _MISSING = 60.0
 """Data that are wholly dead count as this many sigmas."""
@@ -85,7 +86,7 @@ def _significance(fold: Fold) -> np.ndarray:
 def _projections(fold: Fold) -> list[list[np.ndarray]]:
     """For each view its layers, in the cube's own resolution."""
     left = residual(fold)
-    values, live, bins = left.values, left.live, left.values.shape[2]
+    values, live, bins = _as_received(fold, left.values), left.live, left.values.shape[2]
     squares, harmonics = values**2, _harmonics(values)
     power = squares.mean(axis=2)
     # Quiet is a variance below 1/e of the noise's by three standard errors.
@@ -105,6 +106,13 @@ def _projections(fold: Fold) -> list[list[np.ndarray]]:
     lost = missing * (missing.mean() > _USUALLY_MISSING)
     views.append([layer.T for layer in (at_peak + _offsets(left), _excess(power, bins), at_tone, lost)])
     return [[*map(_with_lines, layers), _MISSING * lost] for *layers, lost in views]
+
+
+def _as_received(fold: Fold, values: np.ndarray) -> np.ndarray:
+    """Dedispersion smears interference, which has no delay. It is undone where that sharpens the picture."""
+    if not fold.dedispersed or not (shifts := dispersion_shifts(fold, values.shape[1])).any():
+        return values
+    return max(values, rotate(values, -shifts), key=lambda cube: np.square(cube.sum(axis=1)).sum())
 
 
 def _harmonics(values: np.ndarray) -> np.ndarray:
