@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.bench_few_labels [--parts surveys pictures queue] [--with-texture]
 
-Seeds below 300 were used for tuning, and so were the picture sets. The first run embeds the pictures, which
+Seeds below 500 were used for tuning, and so were the picture sets. The first run embeds the pictures, which
 takes minutes, and keeps the result in the user's cache folder.
 """
 
@@ -29,7 +29,7 @@ from tests.benchmarks.few_labels import balanced_accuracy, predict, random_label
 from tests.benchmarks.other_survey import Variant
 from tests.conftest import REAL_DATA
 
-SEED, DRAWS, QUEUE_DRAWS = 300, 20, 8
+SEED, DRAWS, QUEUE_DRAWS = 500, 20, 8
 BUDGETS = (5, 10, 20)
 """Labels for each class, on average."""
 

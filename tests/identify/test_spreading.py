@@ -3,10 +3,14 @@ import pytest
 from sklearn.datasets import make_blobs, make_circles
 
 from sigsift.features.graph import neighbour_graph
+from sigsift.features.rfi import RfiDescriptors
 from sigsift.identify import choosing
 from sigsift.identify.calibration import wilson_interval
 from sigsift.identify.geometry import geometry_of
 from sigsift.identify.spreading import Taught, spread
+from sigsift.progress import Context
+from tests.benchmarks.few_labels import predict, random_labels
+from tests.benchmarks.other_survey import Variant
 
 CORNERS = 12 * np.eye(4)
 
@@ -118,3 +122,12 @@ def test_the_interval_is_wilsons():
     for right, count in [(0, 5), (45, 50), (50, 50)]:
         expected = binomtest(right, count).proportion_ci(method="wilson")
         assert wilson_interval(right, count) == pytest.approx(expected, abs=1e-4)
+
+
+def test_three_labels_name_a_survey_although_stray_links_tie_some_faults_to_another_kind():
+    features, observations = RfiDescriptors(), Variant(302).observations(500)
+    rows, kinds = zip(*[(features.describe(fold), kind) for fold, kind, _ in observations], strict=True)
+    geometry = shape(features.combine(np.array(rows), Context()).vectors)
+    classes, rng = np.unique(kinds, return_inverse=True)[1], np.random.default_rng(300)
+    for _ in range(4):
+        assert np.mean(predict(geometry, classes, random_labels(classes, 3, rng))[0] == classes) >= 0.97

@@ -5,9 +5,12 @@ from click.testing import CliRunner
 from sigsift.cli import main
 from sigsift.errors import SigSiftError
 from sigsift.identify.scoring import BY_ITEM, BY_RECORDING
+from sigsift.jobs.identify import submit_identify
+from sigsift.jobs.worker import perform
 from sigsift.pipeline import reviewing
 from sigsift.pipeline.accuracy import FROM_GROUPS
 from sigsift.store.predictions import Predictions, save_predictions
+from sigsift.store.workspace import Store
 from tests.identify.blobs import NAMES, TRUTH, blob_dataset, teach
 
 
@@ -99,6 +102,17 @@ def test_a_models_predictions_are_reviewed_and_not_replaced(dataset):
     assert numbers_of(dataset.review(count=1)) == [40]
     assert numbers_of(dataset.review("unknown")) == [7]
     assert reviewing.entries(dataset.stored, "uncertain", np.array([40]))[0].predicted == "x"
+
+
+def test_the_job_puts_the_labels_spread_in_place_of_a_models_predictions(dataset):
+    made = Predictions(["x"], np.zeros(90), np.ones(90), np.zeros(90), None, {"says": "a model"})
+    save_predictions(dataset.stored, made)
+    teach(dataset, range(6))
+    assert set(dataset.review()["predicted"]) == {"x"}
+    store = Store(dataset.stored.root)
+    submit_identify(store, dataset.stored)
+    perform(store, store.jobs.claim("quick"))
+    assert dataset.frame()["predicted"].tolist() == TRUTH.tolist()
 
 
 def test_accuracy_holds_out_whole_files_where_it_can_and_says_so(dataset):

@@ -36,7 +36,8 @@ def worth_a_look(
     left = kernel[:size, :size] - across.T @ np.linalg.solve(
         kernel[size:, size:] + _NOISE * np.eye(len(known), dtype=np.float32), across
     )
-    appeal, chosen = doubt[pool] + 1e-6, []
+    appeal = doubt[pool] + 1e-6
+    chosen: list[int] = []
     for _ in range(min(count, size)):
         gain = appeal * (np.square(left) @ stands_for) / (left.diagonal() + _NOISE)
         gain[chosen] = -1

@@ -10,16 +10,18 @@ from sigsift.identify.discriminant import discriminant_scores
 from sigsift.identify.geometry import Geometry, distances
 from sigsift.identify.reach import class_spacing, familiarity, reach
 
-_WHEN_APART, _WHEN_MIXED = np.array([4.0, 0.1, 0.3]), np.array([0.6, 2.0, 0.6])
-"""Weights of the graph, discriminant and local predictors, until labels say otherwise."""
-_APART, _MIXED = 0.06, 0.2
-"""The share of links that join different classes, over the share that would by chance."""
+_WHEN_WINDING, _WHEN_STRAIGHT, _WHEN_MIXED = np.array([[4.0, 0.1, 0.3], [1.5, 2.0, 1.0], [0.6, 2.0, 0.6]])
+"""Weights of the graph, discriminant and local predictors, by the gaps between classes, until labels say."""
+_NEGLIGIBLE, _APART, _MIXED = 0.003, 0.06, 0.2
+"""Sizes of a cut."""
+_AS_CLEAN = (1.1, 1.7)
+"""Gaps count as straight while the discriminant's cut is only this many times the graph's."""
 _GRAPH_NOISE, _LOCAL_NOISE = 0.6, 0.1
 _FITTED, _FROM_GROUPS, _CALIBRATING = 1500, 600, 5000
 """The most labels that are fitted, that are fitted from named groups, and that set the blend."""
 _GROUP_NOISE = 4.0
 """A label from naming a group counts for this many times less than one of the item's own."""
-_SURPRISES = 7
+_SURPRISES = 12
 """Where classes are mixed, sure predictions fail more often than a few labels can show."""
 _UNKNOWN = 0.1
 """The familiarity under which no class fits."""
@@ -59,8 +61,6 @@ class Spread:
     probabilities: np.ndarray
     """(items, classes). What a row lacks of 1 is the chance of a class that has no label yet."""
     unknown: np.ndarray
-    apart: float
-    """From 0 where the classes run into each other on the graph, to 1 where gaps part them."""
 
 
 def spread(geometry: Geometry, taught: Taught) -> Spread:
@@ -76,24 +76,32 @@ def spread(geometry: Geometry, taught: Taught) -> Spread:
     familiar[taught.rows] = 1
     if len(sizes) == 1:
         # Nothing says where one class ends, so it is at best an even bet, and the nearer the better.
-        chances, apart = (0.5 / (1 + nearest / spacing))[:, None], 0.0
+        chances = (0.5 / (1 + nearest / spacing))[:, None]
     else:
-        graph, apart = _graph_scores(geometry, fitted, targets, noise)
+        graph = _graph_scores(geometry, fitted, targets, noise)
         scores = np.stack([graph, discriminant_scores(geometry, fitted.rows, targets, noise), local])
-        np.clip(scores, -1, 1, out=scores)
-        checks = taught.only(thinned(np.flatnonzero(taught.own & (sizes[taught.codes] > 1)), _CALIBRATING))
-        usual = (apart * _WHEN_APART + (1 - apart) * _WHEN_MIXED) * (1 + np.log(len(sizes))) / 2
-        blend = fit_blend(
-            scores[:, checks.rows].astype(np.float64), checks.codes, usual, 1 + _SURPRISES * (1 - apart)
-        )
-        chances = blend.probabilities(scores)
-    return Spread(chances * (0.25 + 0.75 * familiar)[:, None], familiar < _UNKNOWN, apart)
+        chances = _blended(geometry, taught, scores)
+    return Spread(chances * (0.25 + 0.75 * familiar)[:, None], familiar < _UNKNOWN)
 
 
-def _graph_scores(
-    geometry: Geometry, fitted: Taught, targets: np.ndarray, noise: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """Regression with the graph's Green's function, and how far apart the classes that it finds are."""
+def _blended(geometry: Geometry, taught: Taught, scores: np.ndarray) -> np.ndarray:
+    """The first weights come from how each predictor cuts the graph, which one label a class can show."""
+    by_graph, by_planes = (_cut(geometry, each, taught.rows) for each in scores[:2])
+    apart = np.interp(by_graph, [_APART, _MIXED], [1, 0])
+    straight = np.interp(by_planes / (by_graph + _NEGLIGIBLE), _AS_CLEAN, [1, 0])
+    usual = apart * (straight * _WHEN_STRAIGHT + (1 - straight) * _WHEN_WINDING) + (1 - apart) * _WHEN_MIXED
+    # Where gaps part the classes, a label holds however far it has had to carry.
+    scores[0] /= (np.sqrt(np.vecdot(scores[0], scores[0])) + 0.01)[:, None] ** np.float32(apart / 2)
+    np.clip(scores, -1, 1, out=scores)
+    sizes = np.bincount(taught.codes)
+    checks = taught.only(thinned(np.flatnonzero(taught.own & (sizes[taught.codes] > 1)), _CALIBRATING))
+    held_out, sharpness = scores[:, checks.rows].astype(np.float64), (1 + np.log(len(sizes))) / 2
+    blend = fit_blend(held_out, checks.codes, usual * sharpness, 1 + _SURPRISES * (1 - apart))
+    return blend.probabilities(scores)
+
+
+def _graph_scores(geometry: Geometry, fitted: Taught, targets: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Regression with the graph's Green's function."""
     shares = geometry.shares[fitted.rows]
     carried = shares @ geometry.green
     kernel = shares @ carried.T
@@ -102,20 +110,23 @@ def _graph_scores(
     scores = geometry.shares @ (carried.T @ weights / size).astype(np.float32)
     for _ in range(_SETTLING * geometry.lumped):
         scores = geometry.steps @ scores
-    apart = _apartness(geometry, scores.argmax(axis=1))
     scores[rows] = held_out
-    # Within a gap's bounds a label holds however far it has had to carry.
-    scores /= (np.sqrt(np.vecdot(scores, scores)) + 0.01)[:, None] ** np.float32(apart / 2)
-    return scores, apart
+    return scores
 
 
-def _apartness(geometry: Geometry, classes: np.ndarray) -> float:
-    """Needs no held-out label, so it can choose between predictors from one label a class."""
-    rows = thinned(np.arange(len(classes)))
+def _cut(geometry: Geometry, scores: np.ndarray, labelled: np.ndarray) -> float:
+    """The share of links that join items of different predicted classes, over the share that would by chance.
+
+    Labelled items are left out where others remain, as their scores are held-out ones.
+    """
+    classes, free = scores.argmax(axis=1), np.ones(len(scores), bool)
+    free[labelled[: len(scores) // 2]] = False
+    rows = thinned(np.flatnonzero(free))
     links = geometry.steps[rows].tocoo()
-    cut = links.data[classes[rows[links.row]] != classes[links.col]].sum() / len(rows)
+    weights = links.data * free[links.col]
+    cut = weights[classes[rows[links.row]] != classes[links.col]].sum() / (weights.sum() or 1)
     by_chance = 1 - np.square(np.bincount(classes) / len(classes)).sum()
-    return float(np.interp(cut / (by_chance or 1), [_APART, _MIXED], [1, 0]))
+    return float(cut / by_chance) if by_chance else 1.0
 
 
 def _local_scores(

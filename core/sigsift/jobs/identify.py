@@ -11,5 +11,5 @@ def identify(store: Store, dataset: StoredDataset, progress: Progress) -> str:
     return identifying.summary(dataset, identifying.identify(dataset))
 
 
-def submit_identify(store: Store, dataset: StoredDataset) -> int:
-    return store.jobs.submit(dataset.id, "quick", "identify", "Spread labels", {})
+def submit_identify(store: Store, dataset: StoredDataset) -> None:
+    store.jobs.submit(dataset.id, "quick", "identify", "Spread labels", {})

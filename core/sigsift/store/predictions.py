@@ -102,11 +102,6 @@ def save_predictions(dataset: StoredDataset, predictions: Predictions, slot: str
         shutil.rmtree(home / before["previous"], ignore_errors=True)
 
 
-def predictions_key(dataset: StoredDataset) -> str | None:
-    """Changes whenever predictions are saved."""
-    return (dataset.settings.get(_CURRENT) or {}).get("key")
-
-
 def load_predictions(dataset: StoredDataset, slot: str = _CURRENT) -> Predictions | None:
     """With a row for every item now in the dataset, and classes under their labels' present names."""
     pointer = dataset.settings.get(slot)
