@@ -18,8 +18,7 @@ from sigsift.simulate.interferometer import Observing
 
 store = session.store()
 networks = {name: trained(store.root, name) for name in get_args(Architecture)}
-Inputs = tuple[dict[Role, Any], dict[str, Any]]
-"""Uploads by their role, and settings."""
+Inputs = tuple[dict[Role, Any], dict[str, Any]]  # uploads by their role, and settings
 
 
 def simulation() -> Inputs:
@@ -109,7 +108,7 @@ with results:
     elif not busy:
         st.subheader("See the sky behind a sparse array's sidelobes", anchor=False)
         st.info(
-            "Press **Restore** to simulate a six-antenna observation and compare the methods on it, or choose "
+            "Press **Restore** to simulate a six-antenna observation and compare methods on it, or choose "
             "**Your files** and give a dirty image with its beam."
         )
         st.caption("To cluster images by their sky, add the step **restore** on Analyse.")

@@ -31,7 +31,7 @@ def _heatmap(image: np.ndarray, signed: bool, top: float, **style: Any) -> go.He
     """Skies are shaded by the root of their flux, so that faint sources show."""
     small = resize(image, tuple(min(length, _MOST_PIXELS) for length in image.shape))
     down, across = np.divide(image.shape, small.shape)
-    colours = go.Heatmap(colorscale="RdBu_r" if signed else "Inferno").colorscale
+    colours = go.Heatmap(colorscale="RdBu_r" if signed else "Viridis").colorscale
     return go.Heatmap(
         z=small,
         dx=across,
@@ -55,7 +55,7 @@ def _panels(images: dict[str, np.ndarray]) -> go.Figure:
         figure.add_trace(_heatmap(image, signed, top, colorbar=bar), 1, at + 1)
     figure.update_xaxes(matches="x", constrain="domain", showgrid=False, zeroline=False)
     figure.update_yaxes(constrain="domain", showgrid=False, zeroline=False)
-    figure.update_layout(yaxis={"scaleanchor": "x", "title": "Pixels"}, uirevision="kept")
+    figure.update_layout(yaxis={"scaleanchor": "x", "title": "Pixels"})
     return figure.update_annotations(font_size=13)
 
 
@@ -69,7 +69,7 @@ def _table(rows: list[dict[str, Any]]) -> None:
     verdicts = {True: "yes", False: "no", None: None}
     shown = [row | {"is_noise": verdicts[row.get("is_noise")]} for row in rows]
     order = [name for name in ("method", *_NUMBERS, "is_noise") if name in shown[-1]]
-    config = {"method": "Method", "is_noise": "Only noise left", **numbers}
+    config: dict[str, Any] = {"method": "Method", "is_noise": "Only noise left", **numbers}
     st.dataframe(shown, column_order=order, column_config=config, hide_index=True, placeholder="")
 
 
@@ -120,7 +120,8 @@ def trial_panel(trial: Trial, report: dict[str, Any]) -> None:
         st.caption("Simulated data." if trial.array else literal(trial.dirty.name))
         name = f"{trial.dirty.stem}-{method}.fits"
         st.download_button("Download FITS", trial.output(method).read_bytes, name, icon=":material/download:")
-    charts.show(_panels(trial.images(method, report["plane"])), "restore panels", 360)
+    panels = _panels(trial.images(method, report["plane"]))
+    charts.show(panels.update_layout(uirevision=trial.folder.name), "restore panels", 360)
     for note in report["notes"][method]:
         st.warning(literal(note), icon=":material/warning:")
     _table(report["rows"])

@@ -123,7 +123,7 @@ def _describe_again(task: _Task, progress: Progress) -> list[str]:
                         progress.step("", len(rows), task.wanted.sum())
                         signal = task.describer.load(recording, viewer, source, as_span(task.spans[row]))
                         writer.append(rest.describe(viewer, signal, task.spans["fingerprint"][row]))
-                        rows.append(row)
+                        rows.append(int(row))
             except SigSiftError as error:
                 if not isinstance(error.__cause__, ReadError):
                     raise

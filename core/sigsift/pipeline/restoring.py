@@ -51,10 +51,8 @@ class Field:
     observation: Observation
 
     @classmethod
-    def read(
-        cls, dirty: Path, psf: Path | None, imaging: Imaging, reading: ReadOptions | None = None
-    ) -> "Field":
-        image, beam = read_plane(dirty, reading), read_beam(dirty, psf, reading and reading.plane)
+    def read(cls, dirty: Path, psf: Path | None, imaging: Imaging, reading: ReadOptions) -> "Field":
+        image, beam = read_plane(dirty, reading), read_beam(dirty, psf, reading.plane)
         check_pixel_size(image, beam)
         try:
             return cls(image, beam, imaging, observed(image.pixels, beam.pixels, imaging))

@@ -111,7 +111,7 @@ def check_pixel_size(dirty: Plane, beam: Plane) -> None:
     if (ours := dirty.steps) is None or (theirs := beam.steps) is None:
         return
     sizes = [3600 * np.hypot(*steps) for steps in (ours, theirs)]
-    if not np.allclose(*sizes, rtol=2e-3, atol=0):
+    if not np.allclose(sizes[0], sizes[1], rtol=2e-3, atol=0):
         first, second = ("{:.4g} x {:.4g}".format(*size) for size in sizes)
         raise SigSiftError(
             f"The beam {beam.path} does not match {dirty.path}: the image's pixels are {first} arcsec, and "

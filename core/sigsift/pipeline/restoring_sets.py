@@ -63,7 +63,7 @@ class Survey:
         skies = self.skies if isinstance(self.skies, int) else [read_sky(path, size) for path in self.skies]
         if (skies if isinstance(skies, int) else len(skies)) < 5:
             raise SigSiftError("At least 5 skies are needed, as one in five is kept for testing.")
-        return paper_set(size, seed, self.observing, self.table and read_antennas(self.table), skies)
+        return paper_set(size, seed, self.observing, read_antennas(self.table) if self.table else None, skies)
 
     def write(self, folder: Path, size: int, seed: int, progress: Progress) -> int:
         """`train` and `test` folders of FITS files that hold their PSF and TRUTH. Returns how many."""

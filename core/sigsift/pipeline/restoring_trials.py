@@ -1,8 +1,8 @@
 """Several methods tried on one image, simulated or the user's, and kept in a folder for the page."""
 
 import json
-import secrets
 import shutil
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +43,7 @@ class Trial:
 
     @classmethod
     def new(cls, root: Path) -> "Trial":
-        folder = root / "restore" / "trials" / secrets.token_hex(8)
+        folder = root / "restore" / "trials" / str(time.time_ns())
         folder.mkdir(parents=True)
         return cls(folder)
 
@@ -92,7 +92,7 @@ class Trial:
     def simulate(self, settings: Mapping[str, Any]) -> None:
         scene, observing = shared_out(settings, Scene, Observing)
         table, model, rng = self.input("antennas"), self.input("sky"), np.random.default_rng([scene.sky, 1])
-        array = observing.array(scene.size, scene.subset, table and read_antennas(table))
+        array = observing.array(scene.size, scene.subset, read_antennas(table) if table else None)
         sky = read_sky(model, scene.size) if model else draw_sky(rng, scene.size, scene.shape).pixels
         array.write(self.dirty, array.observe(sky, rng), sky)
         np.savez(self.folder / "array.npz", table=array.table, antennas=array.antennas, uv_m=array.uv_m)
@@ -136,5 +136,5 @@ class Trial:
 
     def drop_older(self) -> None:
         for other in self.folder.parent.iterdir():
-            if other != self.folder and (other / "report.json").exists():
+            if other.name < self.folder.name:
                 shutil.rmtree(other, ignore_errors=True)

@@ -141,7 +141,8 @@ class Overlaps:
             pairs[narrow, wide] = pairs[wide, narrow] = self._table(wide, narrow) * self._tables[0].size
         down, across = np.subtract.outer(row, row), np.subtract.outer(column, column)
         height, width = self.grid
-        down %= height
-        mirrored = down > height // 2
-        places = np.minimum(down, height - down) * width + np.where(mirrored, -across, across) % width
-        return self._tables.ravel().take(pairs[scale][:, scale] + places)
+        down += (down < 0) * np.int32(height)
+        across *= 1 - 2 * (down > height // 2).view(np.int8)
+        across += (across < 0) * np.int32(width)
+        places = np.minimum(down, height - down) * width + across
+        return self._tables.ravel().take(pairs[scale].take(scale, axis=1) + places)

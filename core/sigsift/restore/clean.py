@@ -72,7 +72,8 @@ class Hogbom(Restorer):
             response = crossed[scale, :, rows - 1 - row :, columns - 1 - column :][:, :rows, :columns]
             residuals -= np.multiply(response, np.float32(flux), out=scratch)
             residuals *= allowed
-        return beam.image(sum(beam.transform(part) * blur for part, blur in zip(best, blurs, strict=True)))
+        spectra = [beam.transform(part) * blur for part, blur in zip(best, blurs, strict=True)]
+        return beam.image(np.sum(spectra, axis=0))
 
 
 @dataclass(frozen=True)

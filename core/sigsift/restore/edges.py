@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 from scipy import fft
+from threadpoolctl import threadpool_limits
 
 from sigsift.errors import SigSiftError
 from sigsift.progress import Progress
@@ -137,5 +138,6 @@ def _is_periodic(dirty: np.ndarray, picture: _Picture) -> bool:
 def rough_residual(dirty: np.ndarray, beam: Beam) -> np.ndarray:
     """What a short fit with this beam cannot explain, by the one misfit that suits any beam."""
     fit = Fit(dirty, replace(beam, of_visibilities=False, guessed=None))
-    pursue(fit, 4, 500, Progress(), _TRIAL_ROUNDS)
+    with threadpool_limits(1):
+        pursue(fit, 4, 500, Progress(), _TRIAL_ROUNDS)
     return fit.residual

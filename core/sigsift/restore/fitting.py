@@ -11,8 +11,8 @@ from sigsift.restore.noise import Gauge
 _LEAST_DAMPING = 1e-5
 """Above the rounding of float32 overlaps."""
 _PARTLY_WHITE = 0.05
-_HALF_BLIND, _BLIND = 2, 8
-"""The `blindness` from which a scale costs more, and at which it is not used."""
+_BLIND = 5
+"""The `blindness` at which a scale is not used."""
 
 
 class Fit:
@@ -46,7 +46,7 @@ class Fit:
             self._weigh(shaped=False)
         scatter = self.misfit.scatter(noise)
         self.sigma, blindness = float(scatter[0]), self.misfit.blindness
-        costs = np.maximum(scatter / self.sigma, 1) * np.maximum(blindness / _HALF_BLIND, 1)
+        costs = np.maximum(scatter / self.sigma, 1) * np.maximum(blindness, 1)
         self.costs = np.where(blindness < _BLIND, costs, np.inf)
 
     def add(self, atoms: np.ndarray) -> np.ndarray:

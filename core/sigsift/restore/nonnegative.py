@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-_EXCHANGES = 6
+_EXCHANGES = 3
 
 
 def solve(gram: np.ndarray, target: np.ndarray, free: np.ndarray) -> np.ndarray:
@@ -16,7 +16,9 @@ def solve(gram: np.ndarray, target: np.ndarray, free: np.ndarray) -> np.ndarray:
     while True:
         amounts, chosen = np.zeros(len(target)), np.flatnonzero(free)
         if len(chosen):
-            _, amounts[chosen], failed = lapack.dposv(gram[chosen][:, chosen].T, target[chosen], 1, 1)
+            _, amounts[chosen], failed = lapack.dposv(
+                gram[chosen].take(chosen, axis=1).T, target[chosen], 1, 1
+            )
             if failed:
                 raise np.linalg.LinAlgError
         wanted = amounts > 0

@@ -14,9 +14,9 @@ from sigsift.restore.fitting import Fit
 
 _MOVES = np.array([move for move in itertools.product((-1, 0, 1), repeat=3) if 0 < np.abs(move).sum() < 3])
 ROUNDS = 40
-_SETTLED_ROUNDS = 7
-_STEADY = 0.93
-"""Sources not yet found pass for noise, so rounds go on until it falls by less than this."""
+_SETTLED_ROUNDS = 5
+_STEADY = 0.87
+"""Sources not yet found pass for noise, so rounds go on until it stays above this share for that many."""
 _PEAKS = 60
 _FIRST_TOLL, _TOLL_FALL = 0.4, 0.4
 _NEIGHBOURS = 3
@@ -28,7 +28,7 @@ _DOUBT = 1.5
 def pursue(fit: Fit, threshold: float, most: int, progress: Progress, rounds: int = ROUNDS) -> None:
     """Leaves in `fit` at most `most` atoms, each of which stands `threshold` times above the noise."""
     rng, ceiling, settled = np.random.default_rng(0), np.inf, 0
-    novelty = np.zeros(0)
+    novelty, steady = np.zeros(0), fit.sigma
     for done in range(rounds):
         progress.step("Finding sources", done, rounds)
         peaks, highest = _peaks(fit, max(_PEAKS, len(fit.atoms) // 2), done)
@@ -44,10 +44,12 @@ def pursue(fit: Fit, threshold: float, most: int, progress: Progress, rounds: in
         fit.step(overlaps, tolls * novelty + _doubt(fit), 0)
         kept = fit.amounts > 1e-3 * fit.sigma
         fit.keep(kept)
-        novelty, before, misfit = novelty[kept], fit.sigma, fit.misfit
+        novelty, misfit = novelty[kept], fit.misfit
         fit.measure_noise()
         ceiling = _TOLL_FALL * toll if misfit is fit.misfit else np.inf
-        settled += toll <= lowest and fit.sigma > _STEADY * before and misfit is fit.misfit
+        settled += toll <= lowest
+        if fit.sigma < _STEADY * steady or misfit is not fit.misfit:
+            settled, steady = 0, fit.sigma
         if settled >= _SETTLED_ROUNDS:
             return
 

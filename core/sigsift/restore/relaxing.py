@@ -20,7 +20,8 @@ _LEAST = 0.3
 """The narrowest prior that is worth fitting, in units of the noise."""
 _POINT_WIDTH = 0.35
 _POOL = 600
-_PER_ATOM = 6
+_PER_ATOM = 3
+"""How many atoms join: that many, or this many for each of the first stage."""
 
 
 def relax(fit: Fit, most: int, progress: Progress) -> None:
@@ -28,7 +29,7 @@ def relax(fit: Fit, most: int, progress: Progress) -> None:
     found = len(fit.atoms)
     if not found:
         return
-    scales = np.flatnonzero(np.isfinite(fit.costs))
+    scales = np.flatnonzero(np.isfinite(fit.costs)).tolist()
     priors = [_priors(fit, scale) for scale in scales]
     widths = np.concatenate([prior[prior > _LEAST] for prior in priors])
     room = min(max(_POOL, _PER_ATOM * found), most - found)

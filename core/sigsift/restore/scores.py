@@ -41,15 +41,15 @@ def sources(estimate: np.ndarray, truth: np.ndarray) -> dict[str, int]:
     `invented` where the true sky is under a quarter as bright.
     """
     found, real = (ndimage.gaussian_filter(image, _SMOOTHING) for image in (estimate, truth))
-    claimed, present = (
-        (image == ndimage.maximum_filter(image, 5)) & (image > _FAINTEST * real.max())
-        for image in (found, real)
-    )
-    return {
-        "sources": int(present.sum()),
-        "recovered": int((present & (found > real / 2) & (found < 2 * real)).sum()),
-        "invented": int((claimed & (real < found / 4)).sum()),
-    }
+    claimed, present = (_peaks(image, _FAINTEST * real.max()) for image in (found, real))
+    recovered, invented = present[(found > real / 2) & (found < 2 * real)], claimed[real < found / 4]
+    counted = {"sources": present, "recovered": recovered, "invented": invented}
+    return {name: len(np.unique(numbers[numbers > 0])) for name, numbers in counted.items()}
+
+
+def _peaks(image: np.ndarray, least: float) -> np.ndarray:
+    """Local peaks numbered from 1. A flat top is one peak."""
+    return ndimage.label((image == ndimage.maximum_filter(image, 5)) & (image > least))[0]
 
 
 def scores(estimate: np.ndarray, truth: np.ndarray) -> dict[str, float]:
