@@ -1,5 +1,7 @@
 """Every clusterer's scores in one table, and two runs side by side."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -54,7 +56,7 @@ def _table(dataset: StoredDataset) -> None:
         for name, (title, format, about) in _HEADINGS.items()
     }
     table = comparing.comparison_table(dataset)
-    config = {"method": "Clusterer", "problem": "Why it did not run", **columns}
+    config: dict[str, Any] = {"method": "Clusterer", "problem": "Why it did not run", **columns}
     st.dataframe(table, hide_index=True, column_config=config, row_height=28, placeholder="")
     st.caption(literal(comparing.comparison_caption(dataset)))
 
@@ -70,15 +72,15 @@ def _side_by_side(dataset: StoredDataset) -> None:
             choice, action = st.columns([5, 3], vertical_alignment="bottom")
             st.session_state.setdefault(key, start)
             run = runs[choice.selectbox(side, runs, key=key)]
-            action.button(
+            if action.button(
                 "Current run" if run.id == current.id else "Use this run",
                 f"use {side}",
                 "Explore, Identify and Export use the current run. Labels stay with their items.",
-                comparing.pick,
-                (dataset, run.id),
                 disabled=run.id == current.id,
                 width="stretch",
-            )
+            ):
+                comparing.pick(dataset, run.id)
+                st.rerun()
             rows = thinned(np.arange(len(run.numbers)), _POINTS)
             charts.show(cluster_map(run.xy[rows], grouping(dataset, run).clusters[rows]), f"map {side}", 290)
             chosen.append(run)

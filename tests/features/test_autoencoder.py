@@ -135,8 +135,9 @@ def test_an_interrupted_training_ends_as_it_would_have(rows, tmp_path):
 
 
 def test_training_stops_when_held_out_items_gain_nothing():
-    losses = Autoencoder(epochs=50, patience=2).combine(np.zeros((200, 1, 4, 8, 8), np.float16), Context())
-    assert len(losses.extras["losses"]) < 50
+    noise = np.random.default_rng(0).integers(0, 256, (200, 1, 1, 8, 8), np.uint8)
+    held_out = Autoencoder(epochs=50, patience=2, rate=0.1).combine(noise, Context()).extras["losses"][:, 1]
+    assert held_out.argmin() + 3 == len(held_out) < 50
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -153,5 +154,6 @@ def test_the_estimator_has_the_features_parameters_and_wants_pictures():
 
 
 def test_forms_and_estimates_need_no_torch():
-    code = "import sys, sigsift.pipeline.encoders, sigsift.clusters.spectralnet; sys.exit('torch' in sys.modules)"
+    imports = "import sys, sigsift.pipeline.encoders, sigsift.clusters.spectralnet"
+    code = f"{imports}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -65,4 +65,5 @@ def dense() -> Published:
 
 
 def _layers(widths: tuple[int, ...]) -> list[nn.Module]:
-    return [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())][:-1]
+    layers: list[nn.Module] = [part for pair in pairwise(widths) for part in (nn.Linear(*pair), nn.ReLU())]
+    return layers[:-1]
