@@ -1,6 +1,6 @@
 """Accuracy and calibration from a few labels, and what the review queue saves.
 
-    python -m tests.benchmarks.bench_few_labels [--parts surveys pictures queue] [--with-texture]
+    python -m tests.benchmarks.bench_few_labels [--parts surveys pictures queue]
 
 Seeds below 500 were used for tuning, and so were the picture sets. The first run embeds the pictures, which
 takes minutes, and keeps the result in the user's cache folder.
@@ -17,7 +17,6 @@ from sigsift.features.graph import neighbour_graph
 from sigsift.features.pretrained import Pretrained
 from sigsift.features.reduce import principal_components
 from sigsift.features.rfi import RfiDescriptors
-from sigsift.features.texture import TextureDescriptors
 from sigsift.identify.choosing import doubts, worth_a_look
 from sigsift.identify.geometry import geometry_of
 from sigsift.methods import values_of
@@ -30,6 +29,7 @@ from tests.benchmarks.other_survey import Variant
 from tests.conftest import REAL_DATA
 
 SEED, DRAWS, QUEUE_DRAWS = 500, 20, 8
+DINO_WIDTH = 384
 BUDGETS = (5, 10, 20)
 """Labels for each class, on average."""
 
@@ -85,20 +85,16 @@ def embedded(name, method):
 
 
 @functools.cache
-def picture_set(name, with_texture):
-    parts = []
-    for method in [Pretrained(), *[TextureDescriptors()] * with_texture]:
-        rows, classes = embedded(name, method)
-        vectors = method.combine(rows, Context()).vectors
-        parts.append(vectors / np.sqrt(vectors.var(axis=0).sum()))
-    vectors = principal_components(np.hstack(parts), 50)
+def picture_set(name):
+    rows, classes = embedded(name, Pretrained())
+    vectors = Pretrained().combine(rows, Context()).vectors
     return geometry_of(vectors, neighbour_graph(vectors)), classes
 
 
 def logistic_regression(name):
-    """The baseline, on 64 principal components of the same network's output and with the same labels."""
+    """The baseline, on 64 principal components of the network's usual output and with the same labels."""
     (rows, classes), rng, scores = embedded(name, Pretrained()), np.random.default_rng(SEED), []
-    vectors = principal_components(rows, 64)
+    vectors = principal_components(rows[:, -2 * DINO_WIDTH : -DINO_WIDTH], 64)
     for _ in range(DRAWS):
         given = random_labels(classes, 5, rng)
         predicted = LogisticRegression(max_iter=1000).fit(vectors[given], classes[given]).predict(vectors)
@@ -106,12 +102,12 @@ def logistic_regression(name):
     return np.mean(scores)
 
 
-def pictures(with_texture):
+def pictures():
     row = table(
         "Set", "Logistic regression", "5 a class", "Right of those at 0.9", "10", "At 0.9", "20", "At 0.9"
     )
     for name in SETS:
-        found = [from_random(*picture_set(name, with_texture), each) for each in BUDGETS]
+        found = [from_random(*picture_set(name), each) for each in BUDGETS]
         row(
             name,
             logistic_regression(name),
@@ -147,11 +143,11 @@ def race(geometry, classes, rng):
     return accuracies
 
 
-def queue(with_texture):
+def queue():
     row = table("Set", "Labels a class", "Queue", "Random", "Random, twice as many")
     for name in SETS:
         rng = np.random.default_rng(SEED)
-        means = np.mean([race(*picture_set(name, with_texture), rng) for _ in range(QUEUE_DRAWS)], axis=0)
+        means = np.mean([race(*picture_set(name), rng) for _ in range(QUEUE_DRAWS)], axis=0)
         for budget, accuracies in zip(BUDGETS, means, strict=True):
             row(name, str(budget), *accuracies)
 
@@ -160,9 +156,6 @@ def main():
     parts = ("surveys", "pictures", "queue")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument(
-        "--with-texture", action="store_true", help="add texture descriptors to the network's"
-    )
     options = parser.parse_args()
     if "surveys" in options.parts:
         surveys()
@@ -171,7 +164,7 @@ def main():
         return
     for part in (pictures, queue):
         if part.__name__ in options.parts:
-            part(options.with_texture)
+            part()
 
 
 if __name__ == "__main__":

@@ -72,8 +72,8 @@ def test_a_transformers_row_does_not_depend_on_its_batch(tmp_path, family):
     method = Pretrained(saved_model(tmp_path, family), 56)
     pictures = np.random.default_rng(0).integers(256, size=(3, 56, 56), dtype=np.uint8)
     rows = method.embed(pictures, Context())
-    assert rows.shape == (3, 16)
-    assert not np.array_equal(rows[0], rows[1])
+    assert len(rows) == 3
+    assert not np.array_equal(rows[0, -16:], rows[1, -16:])
     np.testing.assert_allclose(method.embed(pictures[1:2], Context())[0], rows[1], atol=0.03)
 
 

@@ -74,19 +74,52 @@ class Dataset:
 
     def label(self, items: str | Sequence[str], label: str | None) -> str:
         """Label items that you have looked at, given by id or file name. None removes their label."""
+        return self.editor.label(self._numbers(items), label).text
+
+    def _numbers(self, items: str | Sequence[str]) -> np.ndarray:
         import pandas as pd
 
         asked = pd.DataFrame({"item": [items] if isinstance(items, str) else list(items)})
         rows, numbers = match(self.stored, asked)
         for missing in asked["item"].drop(np.unique(rows)):
             raise SigSiftError(f"There is no item or file '{missing}' in '{self.name}'.")
-        return self.editor.label(np.unique(numbers), label).text
+        return np.unique(numbers)
 
     def undo(self) -> str:
         return self.editor.undo().text
 
     def redo(self) -> str:
         return self.editor.redo().text
+
+    def compare(self, run: int | None = None) -> pd.DataFrame:
+        """Make a run with every clusterer on the same features, and return their scores."""
+        from sigsift.pipeline import comparing
+
+        return comparing.compare(self.stored, self.progress, run)
+
+    def pick(self, run: int) -> str:
+        """Make a run the current one."""
+        from sigsift.pipeline import comparing
+
+        return comparing.pick(self.stored, run)
+
+    def save_encoder(self, out: str | Path, overwrite: bool = False) -> str:
+        """Keep the current run's autoencoder, for another dataset's setting `encoder`."""
+        from sigsift.pipeline import encoders
+
+        return encoders.save_encoder(self.stored, self.stored.run(), Path(out).expanduser(), overwrite)
+
+    def set_remedy(self, label: str, remedy: str) -> str:
+        """Choose what is done about a label's interference."""
+        from sigsift.pipeline import remedies
+
+        return remedies.set_remedy(self.editor, label, remedy).text
+
+    def mask(self, item: str, remedy: str | None = None) -> np.ndarray:
+        """(subints, ascending channels): what a remedy zaps in one fold. By default, its label's remedy."""
+        from sigsift.pipeline import remedies
+
+        return remedies.item_mask(self.stored, int(self._numbers(item)[0]), remedy).zapped
 
     def identify(self) -> str:
         """Spread the labels to every item. The predictions appear in `frame`, and change no label."""

@@ -66,7 +66,7 @@ def run(workspace: Workspace, dataset: str, paths: tuple[str, ...], **choices: A
 @click.argument("which", default="pulsars")
 @with_workspace
 def demo(workspace: Workspace, which: str) -> None:
-    """Simulate and cluster a demo: pulsars, emitters, solar or angles."""
+    """Simulate and cluster a demo: pulsars, emitters, solar, angles or dirty."""
     click.echo(workspace.demo(which).name)
 
 

@@ -25,7 +25,11 @@ class Network:
 
     @torch.inference_mode()
     def embed(self, pictures: np.ndarray) -> np.ndarray:
-        """uint8 (items, size, size) to float32 (items, features)."""
+        """uint8 (items, size, size) to float32 (items, features).
+
+        The features are the last layer's summary, then how much each channel varies over the picture two
+        thirds of the way up. That tells a local event from a steady texture, which the summary blurs.
+        """
         step = max(1, _BATCH_PIXELS // pictures[0].size)
         return np.concatenate([self._batch(pictures[at : at + step]) for at in range(0, len(pictures), step)])
 
@@ -33,18 +37,26 @@ class Network:
         values = (torch.tensor(pictures)[:, None] / 255 - self.mean) / self.spread
         any_size = "interpolate_pos_encoding" in inspect.signature(self.model.forward).parameters
         try:
-            seen = self.model(
+            output = self.model(
                 pixel_values=values.to(self.model.device, self.model.dtype),
+                output_hidden_states=True,
                 **({"interpolate_pos_encoding": True} if any_size else {}),
-            ).last_hidden_state.float()
+            )
         except ValueError as error:
             raise SigSiftError(
                 f"The network refuses these pictures ({error}). Try --set pixels=224."
             ) from error
-        if seen.ndim == 4:
-            return seen.mean(dim=(2, 3)).cpu().numpy()
+        layers = output.hidden_states or [output.last_hidden_state]
+        last, middle = _by_place(output.last_hidden_state), _by_place(layers[2 * (len(layers) - 1) // 3])
         has_class_token = hasattr(getattr(self.model, "embeddings", None), "cls_token")
-        return (seen[:, 0] if has_class_token else seen.mean(dim=1)).cpu().numpy()
+        middle = torch.layer_norm(middle[:, int(has_class_token) :], middle.shape[-1:])
+        whole = last[:, 0] if has_class_token else last.mean(dim=1)
+        return torch.cat([whole, middle.std(dim=1, correction=0)], dim=1).cpu().numpy()
+
+
+def _by_place(layer: torch.Tensor) -> torch.Tensor:
+    """(items, places, channels), from a convolutional layer or a transformer's."""
+    return (layer.flatten(2).mT if layer.ndim == 4 else layer).float()
 
 
 @functools.lru_cache(1)

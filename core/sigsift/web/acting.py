@@ -63,7 +63,9 @@ def cancel(call: Call) -> None:
 
 def pick(call: Call) -> None:
     """Make a run the one that opens, and that exports take their clusters from."""
-    call.dataset.remember(run=call.run.id)
+    from sigsift.pipeline import comparing
+
+    comparing.pick(call.dataset, call.run.id)
 
 
 ROUTES = [route(answer) for answer in (act, recluster, cancel, pick)]
