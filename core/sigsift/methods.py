@@ -112,7 +112,7 @@ def build(method: type[T], values: Mapping[str, Any]) -> T:
 
 def values_of(method: object) -> dict[str, Any]:
     """Every parameter of a built method, for records and cache keys."""
-    return {name: getattr(method, name) for name in settings_of(type(method))}
+    return {name: getattr(method, name) for name in settings_of(typing.cast(type, type(method)))}
 
 
 @dataclass(frozen=True)

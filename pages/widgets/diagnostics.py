@@ -38,8 +38,9 @@ def diagnostics_panel(dataset: Dataset, run: Run) -> None:
     if "originals" in run.stages["features"]:
         with st.expander("What the autoencoder learnt", True):
             _autoencoder(stored, run)
-    with st.expander("How many clusters?", True):
-        _choosing_k(stored, run)
+    if (section := st.expander("How many clusters?", key="choosing k", on_change="rerun")).open:
+        with section:
+            _choosing_k(stored, run)
     if "outputs" in run.stages["clusters"] and len(run.numbers) >= MIN_ITEMS:
         section = st.expander("SpectralNet's outputs", key="spectralnet outputs", on_change="rerun")
         if section.open:

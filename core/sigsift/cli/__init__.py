@@ -18,6 +18,7 @@ COMMANDS: Registry[click.Command] = Registry(
         "join": "tables:join",
         "bands": "tables:bands",
         "compare": "compare:compare",
+        "encoder": "compare:encoder",
         "identify": "identify:identify",
         "train": "models:train",
         "apply": "models:apply",

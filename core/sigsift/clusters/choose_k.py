@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigsift.clusters.embedding import spectral_embedding
+from sigsift.clusters.sampling import thinned
 from sigsift.features.graph import neighbour_graph
 
 MOST = 15
@@ -78,9 +79,7 @@ CURVES = {"elbow": elbow, "gap": gap_statistic, "eigengap": eigengap, "silhouett
 
 def sample(vectors: np.ndarray, size: int, seed: int) -> np.ndarray:
     """At most `size` rows, as float64."""
-    if len(vectors) > size:
-        vectors = vectors[np.sort(np.random.default_rng(seed).choice(len(vectors), size, replace=False))]
-    return np.asarray(vectors, np.float64)
+    return np.asarray(thinned(vectors, size, seed), np.float64)
 
 
 def candidates(points: np.ndarray, most: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from sigsift.features.levels import quantile
 from sigsift.features.residual import mean_square
 from sigsift.masks.pulse import Template
 from sigsift.readers.folding import phasors, rotate
-from sigsift.views.fold_quantities import SIGMA_PER_MAD
+from sigsift.views.medians import SIGMA_PER_MAD
 
 _LEAST_ERROR = 0.06
 """As a share of the pulse in that bin."""

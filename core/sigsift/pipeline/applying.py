@@ -16,7 +16,7 @@ from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.pipeline.loading import current_recipe
 from sigsift.pipeline.naming import counted
 from sigsift.pipeline.recipe import Recipe
-from sigsift.pipeline.running import _alone
+from sigsift.pipeline.running import alone
 from sigsift.pipeline.stages import Noting
 from sigsift.pipeline.training import kind_of
 from sigsift.progress import Progress
@@ -117,7 +117,7 @@ def apply(model: str | Path, dataset: StoredDataset, progress: Progress, any_ban
     """Labels are unchanged, and so is the recipe by which the dataset is analysed."""
     kind, noting = kind_of(dataset), Noting(progress)
     judge = Judge.of(model, dataset, noting, any_band)
-    with _alone(dataset, progress):
+    with alone(dataset, progress):
         labels = dataset.ledger.labels
         numbers = np.flatnonzero(labels.current & ~labels.aside)
         objections = judge.objections(numbers)

@@ -15,7 +15,7 @@ from sigsift.pipeline.agreement import against_truth
 from sigsift.pipeline.analysis import analyse, space_of
 from sigsift.pipeline.grouping import grouping
 from sigsift.pipeline.recipe import Recipe
-from sigsift.pipeline.running import _alone
+from sigsift.pipeline.running import alone
 from sigsift.pipeline.stages import Noting
 from sigsift.progress import Context, Progress
 from sigsift.store.dataset import StoredDataset
@@ -57,7 +57,7 @@ def compare(dataset: StoredDataset, progress: Progress, run: int | None = None) 
 
     The current run stays. A number of clusters that the starting run was given goes to all that take one.
     """
-    with _alone(dataset, progress):
+    with alone(dataset, progress):
         recipe = Recipe(**dataset.run(run).record["recipe"])
         base = _made(dataset, recipe, progress)
         space = space_of(base.stages["features"], base.stages["graph"], base.xy)

@@ -113,7 +113,7 @@ class Request:
             raise SigSiftError(f"There is no recipe '{self.recipe}'. Choose from: {', '.join(RECIPES)}.")
         for name, table in ((self.features, FEATURES), (self.map, MAPS), (self.clusters, CLUSTERERS)):
             if name:
-                table.check(name)  # type: ignore[attr-defined]
+                table.check(name)
 
     def read_values(self) -> dict[str, Any]:
         """The reading options, which are needed before the kind of data is known."""

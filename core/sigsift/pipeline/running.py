@@ -41,7 +41,7 @@ class Outcome:
 
 
 @contextmanager
-def _alone(dataset: StoredDataset, progress: Progress) -> Iterator[None]:
+def alone(dataset: StoredDataset, progress: Progress) -> Iterator[None]:
     """Runs of one dataset take turns, across processes."""
     dataset.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(dataset.folder / "run.lock")
@@ -63,7 +63,7 @@ def run(
     request: Request,
     progress: Progress,
 ) -> Outcome:
-    with _alone(dataset, progress):
+    with alone(dataset, progress):
         started = time.perf_counter()
         loaded = load(dataset, paths, kind, request, progress)
         problems = [f"{source.name}: {source.problem}" for source in loaded.unread]

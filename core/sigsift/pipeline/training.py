@@ -18,7 +18,7 @@ from sigsift.identify.scoring import confusion, held_out_folds
 from sigsift.methods import build, values_of
 from sigsift.pipeline.lessons import Lessons, dataset_digest, intake_for, labelled, lessons_of, thinned
 from sigsift.pipeline.recipe import RunOptions
-from sigsift.pipeline.running import _alone
+from sigsift.pipeline.running import alone
 from sigsift.progress import Context, Progress
 from sigsift.signals import Kind
 from sigsift.store.dataset import StoredDataset
@@ -64,7 +64,7 @@ def train(
     method = method or (earlier.card.method if earlier else _default_method(dataset))
     context = Context(build(RunOptions, {"seed": settings.pop("seed", 0)}).seed, progress)
     learner = _learner(method, kind, settings, earlier)
-    with _alone(dataset, progress):
+    with alone(dataset, progress):
         course = _course(dataset, learner, earlier, context)
     key = content_key(
         method, values_of(learner), context.seed, course.lessons.rows, course.lessons.names.tolist()

@@ -65,7 +65,7 @@ def _extract(member: _Member, target: Path) -> str:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with target.open("xb") as out:
-            shutil.copyfileobj(member.open(), out)  # type: ignore[misc]
+            shutil.copyfileobj(member.open(), out)  # type: ignore[arg-type]
     except (FileExistsError, NotADirectoryError):
         return "Another member of the archive has the same name. Unpack the archive yourself, and rename it."
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, RuntimeError) as error:

@@ -17,7 +17,7 @@ from sigsift.pipeline.finding import Found
 from sigsift.pipeline.lessons import embedded
 from sigsift.pipeline.loading import load
 from sigsift.pipeline.recipe import Request
-from sigsift.pipeline.running import _alone
+from sigsift.pipeline.running import alone
 from sigsift.progress import Context
 from sigsift.store.models import model_names
 from sigsift.store.predictions import Predictions, load_predictions, save_predictions
@@ -67,7 +67,7 @@ def watch(
 
 def _identified(judge: Judge, files: list[Found], request: Request) -> list[Arrival]:
     dataset, paths = judge.dataset, [found.source.path for found in files]
-    with _alone(dataset, judge.progress):
+    with alone(dataset, judge.progress):
         loaded = load(dataset, paths, judge.card.kind, request, judge.progress)
         strays = {found.source.path for found in files if found.stray}
         for source in loaded.unread:

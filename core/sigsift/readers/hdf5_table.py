@@ -91,7 +91,7 @@ def _choose(datasets: dict[str, Any], wanted: str | None) -> dict[str, Any]:
 
 
 def _fields(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    fields = {}
+    fields: dict[str, np.ndarray] = {}
     for path, array in arrays.items():
         names = array.dtype.names
         fields |= {name: array[name] for name in names} if names else {PurePosixPath(path).name: array}

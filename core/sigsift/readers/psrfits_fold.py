@@ -51,7 +51,7 @@ def read_stored(source: Source) -> tuple[Recording, "Profiles"]:
     header, rows, history = table.header, table.rows(), _last_history(tables)
     shape = (len(rows), header.count("NCHAN"), header.count("NBIN"))
     check_count(math.prod(shape), MAX_VALUES, "values")
-    products = _product_names(header, notes)
+    products = product_names(header, notes)
     if "DATA" not in (rows.dtype.names or ()) or not 0 < rows["DATA"].size == len(products) * math.prod(
         shape
     ):
@@ -173,7 +173,7 @@ def _last_history(tables: dict[str, Hdu]) -> dict[str, float]:
     }
 
 
-def _product_names(header: Header, notes: list[str]) -> tuple[str, ...]:
+def product_names(header: Header, notes: list[str]) -> tuple[str, ...]:
     """The first is "I" unless total intensity is the sum of the first two."""
     count, stated = header.count("NPOL", 1), header.text("POL_TYPE").upper()
     if count not in (1, 2, 4):

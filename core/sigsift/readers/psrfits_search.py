@@ -18,7 +18,7 @@ from sigsift.readers.fits_common import (
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.packed import Packing, summed
 from sigsift.readers.predictors import DAY_S
-from sigsift.readers.psrfits_fold import _product_names
+from sigsift.readers.psrfits_fold import product_names
 from sigsift.readers.source import Source
 from sigsift.readers.spectra import Spectra, in_order
 from sigsift.signals import Kind, Recording
@@ -38,7 +38,7 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     main, table, notes = hdus[0].header, by_name(hdus).get("SUBINT"), list[str]()
     if table is None or not table.header.count("NAXIS2"):
         raise ReadError("It is search-mode PSRFITS without data, so it is cut short. Copy it again.")
-    header, names = table.header, _product_names(table.header, notes)
+    header, names = table.header, product_names(table.header, notes)
     shape = (header.count("NSBLK"), len(names), header.count("NCHAN"))
     rows = _Rows(table, _packing(header), shape, (0,) if names[0] == "I" else (0, 1))
     stored_bits = 8 * table.dtype["DATA"].itemsize if "DATA" in (table.dtype.names or ()) else 0

@@ -65,7 +65,7 @@ def _asides(cells: Cells, header: Header) -> list[int]:
         return row == header.names or (is_comment(row[0]) and not as_data)
 
     candidates = np.flatnonzero(marked.to_numpy(zero_copy_only=False))
-    return [at for at in candidates if is_aside(cells.row(at))]
+    return [at for at in candidates.tolist() if is_aside(cells.row(at))]
 
 
 def _is_footer(cells: Cells, at: int, header: Header) -> bool:
@@ -98,7 +98,7 @@ def _fitted_names(body: Cells, header: Header, request: Request, notes: list[str
     names = header.names or [""] * int(np.bincount(body.lengths, minlength=1).argmax())
     if len(body) and (body.lengths == len(names) + 1).all() and _counts_rows(body):
         names = ["row", *names]  # R leaves the column of row numbers out of the header.
-    for at in np.flatnonzero(body.lengths > len(names)):
+    for at in np.flatnonzero(body.lengths > len(names)).tolist():
         if extra := [cell for cell in body.row(at)[len(names) :] if cell]:
             raise ReadError(
                 f"Line {body.lines[at]} has {body.lengths[at]} cells for {len(names)} columns "

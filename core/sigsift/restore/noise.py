@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft
 
 from sigsift.restore.beam import Beam
-from sigsift.views.fold_quantities import SIGMA_PER_MAD
+from sigsift.views.medians import SIGMA_PER_MAD
 
 FLOOR = 3e-6
 """The lowest noise that is believed, as a share of the peak: some tens of float32's rounding steps."""

@@ -19,7 +19,7 @@ from sigsift.restore.relaxing import relax
 class SparseFit(Restorer):
     title = "Sparse fit"
 
-    threshold: Annotated[float, Param("A source must stand this many times above the noise", 2, 100)] = 3.2
+    threshold: Annotated[float, Param("A source must stand this many times above the noise", 2, 100)] = 3.5
     components: Annotated[int, Param("The most Gaussians that are fitted at once", 10, 10_000)] = 2000
 
     def sky(self, dirty: np.ndarray, beam: Beam, progress: Progress) -> np.ndarray:

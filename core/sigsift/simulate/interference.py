@@ -34,7 +34,7 @@ def impulsive(rng: np.random.Generator, shape: Shape, level: float) -> np.ndarra
     for subint in rng.integers(subints, size=rng.integers(1, 2 + subints // 5)):
         band = np.zeros(channels)
         band[slice(None) if rng.random() < 0.7 else _stretch(rng, channels, 0.65, 1)] = 1
-        band *= np.linspace(*rng.uniform(0.6, 1.3, 2), channels)
+        band *= np.linspace(rng.uniform(0.6, 1.3), rng.uniform(0.6, 1.3), channels)
         if crackle:
             wave = 0.3 * rng.exponential(1, bins)
         else:

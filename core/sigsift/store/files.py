@@ -17,7 +17,7 @@ from numpy.lib import format as npy
 def content_key(*parts: Any) -> str:
     """A digest of JSON values and arrays, which names whatever is computed from them."""
     text = json.dumps(
-        parts, sort_keys=True, default=lambda a: xxhash.xxh3_128_hexdigest(np.ascontiguousarray(a))
+        parts, sort_keys=True, default=lambda a: xxhash.xxh3_128_hexdigest(np.ascontiguousarray(a).data)
     )
     return xxhash.xxh3_128_hexdigest(text.encode())[:24]
 

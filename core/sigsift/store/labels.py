@@ -127,7 +127,8 @@ class Labels:
 
     def _inherit(self, action: Action) -> None:
         """Each of `numbers` takes all that was said of the item in `codes`."""
-        for array in (self.label, self.origin, self.author, self.aside, *self.tags.values()):
+        arrays: list[np.ndarray] = [self.label, self.origin, self.author, self.aside, *self.tags.values()]
+        for array in arrays:
             array[action.numbers] = array[action.codes]
         noted = np.isin(action.codes, list(self.notes))
         pairs = zip(action.numbers[noted].tolist(), action.codes[noted].tolist(), strict=True)

@@ -4,8 +4,7 @@ import numpy as np
 
 from sigsift.signals import Fold
 from sigsift.views.fold_arrays import Collapsed, window_sums
-from sigsift.views.medians import SIGMA_PER_MAD as SIGMA_PER_MAD
-from sigsift.views.medians import quantile
+from sigsift.views.medians import SIGMA_PER_MAD, quantile
 
 _SIGMAS = 5.0
 _LEAST_EXCESS = 0.1
