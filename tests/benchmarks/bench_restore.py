@@ -14,8 +14,8 @@ SIZE, SNR = 256, 300
 
 
 def images():
-    rng = np.random.default_rng(2024)
-    for number, shape in enumerate([*SHAPES] * 3, 1000):
+    rng = np.random.default_rng(2025)
+    for number, shape in enumerate([*SHAPES] * 3, 2000):
         sky, array = draw_sky(rng, SIZE, shape).pixels, Observing(snr=SNR).array(SIZE, number)
         yield (
             sky,

@@ -17,8 +17,6 @@ ROUNDS = 40
 _SETTLED_ROUNDS = 5
 _STEADY = 0.87
 """Sources not yet found pass for noise, so rounds go on until it stays above this share for that many."""
-_PROBE, _PROBING_ROUNDS = 0.8, 3
-"""The first of those rounds take a lower threshold, to see whether the noise gives way."""
 _PEAKS = 60
 _FIRST_TOLL, _TOLL_FALL = 0.4, 0.4
 _NEIGHBOURS = 3
@@ -34,7 +32,7 @@ def pursue(fit: Fit, threshold: float, most: int, progress: Progress, rounds: in
     for done in range(rounds):
         progress.step("Finding sources", done, rounds)
         peaks, highest = _peaks(fit, max(_PEAKS, len(fit.atoms) // 2), done)
-        lowest = threshold * fit.sigma * (_PROBE if settled < _PROBING_ROUNDS else 1)
+        lowest = threshold * fit.sigma
         toll = max(min(ceiling, _FIRST_TOLL * highest), lowest)
         offered = np.concatenate([peaks, _neighbours(fit, rng), _strays(fit, rng)])
         overlaps = fit.add(_unheld(fit, offered)[: most - len(fit.atoms)])
