@@ -68,7 +68,9 @@ def _stage(dataset: StoredDataset, kind: Kind, recipe: Recipe, stage: str, key: 
     if not settings_of(method):
         return {}
     with st.expander("Settings"):
-        return settings_form(method, values, key, skip=() if picked is None else ["columns"]) | (picked or {})
+        return settings_form(method, values, key, skip=["training"] if picked is None else ["columns"]) | (
+            picked or {}
+        )
 
 
 def _columns(dataset: StoredDataset, chosen: str | None, key: str) -> dict[str, str]:

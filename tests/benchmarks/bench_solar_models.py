@@ -55,7 +55,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", nargs="+", default=SETS, choices=SETS)
     parser.add_argument("--simulated", type=int, default=600, help="pictures in the simulated set")
-    parser.add_argument("--draws", type=int, default=3600, help="pictures that each network is shown")
+    parser.add_argument(
+        "--draws", type=int, default=3600, help="pictures that each network is shown; 0: none"
+    )
     args = parser.parse_args()
     for name in args.sets:
         if name != "simulated" and not REAL_DATA.is_dir():
@@ -69,6 +71,8 @@ def main():
         print("| Model | Accuracy |", " | ".join(classes), "|\n" + "|---" * (len(classes) + 2) + "|")
         rows = rows_of(pictures, Pretrained(), Preparation(SOLAR_STEPS))
         report("Default", FeatureClassifier(), Examples(rows, codes, folds, one_scale=False))
+        if not args.draws:
+            continue
         examples = Examples(rows_of(pictures, *SolarCnn().front(())), codes, folds)
         for blocks, activation in itertools.product((4, 5, 6), ("relu", "elu")):
             report(

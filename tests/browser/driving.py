@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from sigsift.pipeline.pool import kill_tree
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-PATIENCE_MS = int(os.environ.get("SIGSIFT_TEST_PATIENCE_MS", 180_000))
+PATIENCE_MS = int(os.environ.get("SIGSIFT_TEST_PATIENCE_MS", 120_000))
 
 
 class App:

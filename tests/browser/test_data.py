@@ -23,7 +23,7 @@ def test_uploads_are_loaded_a_missing_setting_is_asked_for_and_a_run_is_changed(
         page.get_by_role("link", name="Analyse").click()
         page.get_by_role("combobox", name="Clusters").click()
         page.get_by_role("option", name="kmeans").click()
-        expect(page.get_by_text("k-means")).to_be_visible()
+        expect(page.get_by_text("Round clusters")).to_be_visible()
         page.get_by_role("button", name="Run", exact=True).click()
         expect(page.get_by_text("Run 2: columns, columns, kmeans")).to_be_visible()
 

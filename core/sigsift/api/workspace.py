@@ -53,16 +53,15 @@ class Workspace:
         """Create a dataset or add to it, and analyse it. A path is a file, folder, pattern or zip."""
         from sigsift.pipeline import running
         from sigsift.pipeline.recipe import Request
-        from sigsift.store.models import with_model_found
 
         paths = [paths] if isinstance(paths, str | Path) else list(paths)
-        request = Request(recipe, features, map, clusters, with_model_found(self.store.root, settings or {}))
+        request = Request(recipe, features, map, clusters, settings or {})
         with self._filling(name) if paths else nullcontext(self.store.dataset(name)) as stored:
             self.progress.note(str(running.run(stored, paths, kind, request, self.progress)))
         return self[name]
 
     def demo(self, which: str = "pulsars", name: str | None = None) -> Dataset:
-        """Simulate and analyse `pulsars`, `emitters`, `solar` or `angles`."""
+        """Simulate and analyse `pulsars`, `emitters`, `solar`, `angles` or `dirty`."""
         from sigsift.pipeline import running
         from sigsift.simulate import DEMOS, SIMULATORS
 

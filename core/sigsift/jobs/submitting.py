@@ -5,10 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sigsift.pipeline.recipe import Recipe, Request
+from sigsift.pipeline.recipe import RECIPES, Recipe, Request
 from sigsift.signals import Kind
 from sigsift.simulate import DEMOS
 from sigsift.store.dataset import StoredDataset
+from sigsift.store.models import with_model_found
 from sigsift.store.workspace import Store
 
 
@@ -27,8 +28,14 @@ def submit_run(
 
 def submit_recipe(store: Store, dataset: StoredDataset, kind: Kind, recipe: Recipe) -> int:
     """Analyse with exactly this recipe. It is checked here, so that a mistake is told at once."""
-    request = Request(recipe.name, recipe.features, recipe.map, recipe.clusters, recipe.settings)
-    request.resolve(kind, recipe)
+    request = Request(
+        recipe.name,
+        recipe.features,
+        recipe.map,
+        recipe.clusters,
+        with_model_found(store.root, recipe.settings),
+    )
+    request.resolve(kind, RECIPES[recipe.name])
     return submit_run(store, dataset, "Analyse", **asdict(request))
 
 

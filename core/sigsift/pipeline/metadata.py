@@ -62,7 +62,7 @@ def metadata(dataset: StoredDataset) -> pd.DataFrame:
         items = dataset.items
         frame = items.facts.drop(columns="truth", errors="ignore")
         for name, joined in dataset.attached("metadata").items():
-            frame = frame.join(joined, rsuffix=f" ({name})")
+            frame = frame.join(joined.rename(columns={own: f"{own} ({name})" for own in frame.columns}))
         frame = frame.rename(columns=lambda name: f"{name}_data" if name.lower() in _RESERVED else name)
         folders = {
             id: source.name.rpartition("/")[0]
@@ -138,9 +138,8 @@ def _by_shared_column(facts: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
         keys, theirs = keys.astype(np.float64), frame[shared[0]].astype(np.float64)
     else:
         keys, theirs = keys.astype("str"), frame[shared[0]].astype("str")
-    joined = keys.to_frame("key").join(
-        frame.drop(columns=shared).set_axis(theirs), on="key", how="inner", lsuffix="_"
-    )
+    key = shared[0]
+    joined = keys.to_frame(key).join(frame.drop(columns=key).set_axis(theirs), on=key, how="inner")
     if not len(joined):
         raise SigSiftError(
             f"None of its values of '{shared[0]}' occurs in the dataset. Check their spelling."

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -21,6 +21,7 @@ from sigsift.signals import Kind
 from sigsift.simulate import DEMOS, SIMULATORS
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.files import replacing
+from sigsift.store.models import with_model_found
 from sigsift.store.runs import Run
 
 _LISTED = 20
@@ -63,6 +64,7 @@ def run(
     request: Request,
     progress: Progress,
 ) -> Outcome:
+    request = replace(request, settings=with_model_found(dataset.root, request.settings))
     with alone(dataset, progress):
         started = time.perf_counter()
         loaded = load(dataset, paths, kind, request, progress)
