@@ -1,10 +1,13 @@
 // What the map's colours stand for. A colouring is `{index(number), colours: [[r, g, b]], legend}`.
 
 import { h, short, swatch } from "./dom.js";
-import { GREY, rgb, SCALE, SCALE_CSS } from "./pictures.js";
+import { GREY, rgb, SCALE } from "./pictures.js";
 import { ASIDE } from "./model.js";
 
 const LISTED = 14;
+/** The pictures' scale without its darkest and palest ends, which would vanish against one theme or the other. */
+const SHADES = SCALE.map((colour, code) => (code ? SCALE[Math.round(60 + 0.72 * code)] : colour));
+const GRADIENT = `linear-gradient(to right, ${[1, 64, 128, 192, 255].map((code) => `rgb(${SHADES[code]})`)})`;
 
 function keyed(entries) {
   const more = entries.length - LISTED;
@@ -28,7 +31,7 @@ export function byColumn(model, { codes, categories, range, dates }) {
   const index = (number) => codes[number] ?? 0;
   if (range) {
     const [low, high] = range.map((end) => (dates ? new Date(end).toISOString().slice(0, 16).replace("T", " ") : short(end, range[1] - range[0])));
-    return { index, colours: SCALE, legend: h("span.row", {}, low, h("span.scale", { style: `background:${SCALE_CSS}` }), high) };
+    return { index, colours: SHADES, legend: h("span.row", {}, low, h("span.scale", { style: `background:${GRADIENT}` }), high) };
   }
   const { palette } = model.layout;
   const entries = categories.map((text, at) => [model.state.names.find((name) => name.text === text)?.colour ?? palette[at % palette.length], text]);

@@ -40,13 +40,13 @@ export class Gallery {
   }
 
   #drawBar() {
-    const { model } = this, { pictures } = model.layout;
+    const { model } = this, { pictures, views } = model.layout;
     const reorder = (value) => ((this.#reversed = value === "least"), model.select(model.selected, model.loose));
     const review = (view) => ((model.view = Number(view)), model.emit("view"));
     fill(
       this.#bar,
       select("Order", [["most", "Most typical first"], ["least", "Least typical first"]], this.#reversed ? "least" : "most", reorder),
-      pictures.length > 1 && select("Picture", pictures.map((name, view) => [view, name]), model.view, review),
+      views.length > 1 && select("Picture", views.map((view) => [view, pictures[view]]), model.view, review),
       h("span.faint.grow.clip.end", {}, model.picks.size ? `${counted(model.picks.size)} picked` : "Click to pick"),
       button("Detail", "Open the picked or the first item (Space, or double-click)", () => this.open()),
     );

@@ -48,7 +48,7 @@ export class Model extends EventTarget {
   async open(run, cluster) {
     const layout = await this.request("layout", { run });
     const state = await this.request("state", { run: layout.run });
-    this.view ??= layout.view;
+    this.view ??= layout.views[0];
     Object.assign(this, { layout, state, selected: [], loose: null, passing: null });
     this.#regroup();
     this.emit("layout");

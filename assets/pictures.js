@@ -5,7 +5,6 @@ import { h } from "./dom.js";
 const STOPS = ["#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"];
 const KEPT = 4000;
 export const GREY = "#8a93a1";
-export const SCALE_CSS = `linear-gradient(to right, ${STOPS})`;
 
 export const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 

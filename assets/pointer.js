@@ -18,7 +18,7 @@ export function followPointer(map, lassoing, inspect) {
     preview.hidden = number < 0;
     if (number >= 0 && number !== map.hovered) {
       const name = model.names[model.state.label[number]], file = h(".faint.clip", {}, "\u00a0"), id = model.groupOf(number);
-      const pictures = [...new Set([model.view, ...model.layout.pictures.keys()])].slice(0, Math.min(3, model.layout.pictures.length)).map((view) => model.thumbnail(number, view));
+      const pictures = model.layout.views.slice(0, 3).map((view) => model.thumbnail(number, view));
       const cluster = id < 0 ? model.clusters.get(id).title : `Cluster ${id}`;
       fill(preview, h(".row", {}, pictures), h(".row", {}, name && [swatch(name.colour), h("b.clip", {}, name.text)], cluster), file);
       latestName(model.call("rows", { items: [number] })).then(({ names }) => (file.textContent = names[0]), () => {});

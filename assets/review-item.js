@@ -26,8 +26,8 @@ export class ItemView {
     Object.assign(this, { queue, thumbnail: thumbnails(queue.call) });
   }
 
-  /** An item's first two pictures, small. */
-  faces = (number) => this.queue.about.pictures.slice(0, 2).map((_, view) => this.thumbnail(number, view));
+  /** An item's two most telling pictures, small. */
+  faces = (number) => this.queue.about.views.slice(0, 2).map((view) => this.thumbnail(number, view));
 
   draw(entry) {
     const before = this.#drawn;

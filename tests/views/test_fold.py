@@ -53,7 +53,7 @@ def test_working_in_blocks_changes_nothing(monkeypatch):
 def test_a_clean_fold_shows_no_disturbance(noise, seed):
     found = FoldViewer().views(fold_of(pulse_cube(16, noise=noise, seed=seed))).quantities
     assert found["disturbed_channel_share"] == found["disturbed_subint_share"] == 0
-    assert not found.keys() & {"rfi_freq_mhz", "strongest_harmonic"}
+    assert not found.keys() & {"rfi_freq_mhz", "periodic_rfi_harmonic"}
     assert found["snr"] == pytest.approx(1.5 * np.sqrt(16 * 32) / noise, rel=0.4)
 
 
@@ -63,7 +63,7 @@ def test_planted_interference_is_located():
     cube[3, :, 50] += 10
     cube += 0.3 * np.sin(2 * np.pi * 11 * np.arange(64) / 64)
     found = FoldViewer().views(fold_of(cube)).quantities
-    assert (found["rfi_freq_mhz"], found["strongest_harmonic"]) == (FREQ_MHZ[9], 11)
+    assert (found["rfi_freq_mhz"], found["periodic_rfi_harmonic"]) == (FREQ_MHZ[9], 11)
     assert (found["disturbed_channel_share"], found["disturbed_subint_share"]) == (1 / 32, 1 / 16)
 
 

@@ -45,6 +45,7 @@ def inspect(path: str | Path, kind: Kind | None = None, **options: Any) -> dict[
                 found["profile"] = (
                     VIEWERS["fold"]().views(recording.read(recording.items[0].span)).curves[0].values
                 )
+            found["items"] = len(recording.items) if len(recording.items) > 1 else None
             found["notes"] = list(recording.notes) or None
     except ReadError as error:
         raise ReadError(f"{path}: {error}") from error

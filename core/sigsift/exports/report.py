@@ -19,7 +19,7 @@ from sigsift.exports import drawing, figures
 from sigsift.exports.occurrence import MOST_SHOWN, occurring
 from sigsift.exports.report_scores import scores
 from sigsift.exports.selection import Selection
-from sigsift.pipeline.cards import by_typicality, card
+from sigsift.pipeline.cards import by_typicality, card, telling_views
 from sigsift.pipeline.occurrence import Occurrence
 from sigsift.progress import Progress
 from sigsift.store.items import Items
@@ -78,6 +78,7 @@ def _card(selection: Selection, cluster: figures.Cluster) -> dict[str, Any]:
     drawing.draw_card(figure, summary, cluster.colour)
     ranked = by_typicality(run, cluster.numbers)
     shown = ranked[np.linspace(0, len(ranked) - 1, min(_MEMBERS, len(ranked))).astype(int)]
+    telling = telling_views(dataset)[:2]
     pictures: Any = () if dataset.kind == "table" else dataset.items.gather("pictures", shown)
     noted = np.intersect1d(cluster.numbers, [number for number, note in state.notes.items() if note])
     notes: dict[str, list[str]] = {}
@@ -89,7 +90,7 @@ def _card(selection: Selection, cluster: figures.Cluster) -> dict[str, Any]:
         "centre": _item_name(dataset.items, summary.centre),
         "figure": _svg(figure),
         "members": [
-            (_item_name(dataset.items, number), [_thumbnail(view) for view in views[:2]])
+            (_item_name(dataset.items, number), [_thumbnail(view) for view in views[telling]])
             for number, views in zip(shown, pictures, strict=False)
         ],
         "notes": notes,

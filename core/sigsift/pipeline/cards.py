@@ -79,14 +79,13 @@ def item_views(dataset: StoredDataset, number: int, detail: bool = False) -> tup
         ), str(error)
 
 
-def telling_view(dataset: StoredDataset) -> int:
-    """The stored picture to show first. A candidate with no cube has only some of a fold's pictures."""
-    view = VIEWERS[dataset.kind or ""].telling
-    return (
-        view
-        if view and dataset.items.gather("pictures", np.arange(min(dataset.count(), 8)))[:, view].any()
-        else 0
-    )
+def telling_views(dataset: StoredDataset) -> list[int]:
+    """The stored pictures, the most telling first. Those that the items lack are left out."""
+    viewer = VIEWERS[dataset.kind or ""]
+    if len(viewer.pictures) < 2:
+        return list(range(len(viewer.pictures)))
+    present = dataset.items.gather("pictures", thinned(np.arange(dataset.count()), 16)).any(axis=(0, 2, 3))
+    return sorted(np.flatnonzero(present).tolist() or [0], key=lambda view: view != viewer.telling)
 
 
 def by_typicality(run: Run, numbers: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import xxhash
 
 from sigsift.errors import ReadError
 from sigsift.pipeline.finding import Found, distinct, walk
-from sigsift.pipeline.unpacking import is_archive, unpack
+from sigsift.pipeline.unpacking import unpack
 from sigsift.progress import Progress
 from sigsift.readers import explained, identify, identify_as, sigmf
 from sigsift.readers.options import ReadOptions
@@ -92,7 +92,7 @@ class Survey:
                     try:
                         reader, kinds = identify(opened)
                     except ReadError:
-                        if is_archive(opened):
+                        if opened.is_archive:
                             return Surveyed(replace(source, digest=digest_of(source.path)), archive=True)
                         if found.stray:
                             return None

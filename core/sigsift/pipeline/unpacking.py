@@ -12,7 +12,6 @@ from typing import IO, NamedTuple
 
 from sigsift.progress import Progress
 from sigsift.readers.limits import MAX_MEMBERS, check_count, check_expansion
-from sigsift.readers.source import Source
 from sigsift.store.files import replacing
 
 
@@ -20,10 +19,6 @@ class _Member(NamedTuple):
     name: str
     size: int
     open: Callable[[], IO[bytes] | None]
-
-
-def is_archive(source: Source) -> bool:
-    return source.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or source.head[257:262] == b"ustar"
 
 
 @contextmanager

@@ -50,6 +50,10 @@ def identify(source: Source) -> tuple[str, tuple[Kind, ...]]:
     for name in READERS.names:
         if kinds := READERS[name].kinds(source):
             return name, kinds
+    if source.is_archive:
+        raise ReadError(
+            "It is an archive of files. Load it with 'sigsift run', or unpack it and give one of them."
+        )
     raise ReadError(
         "Its format is not one that SigSift knows. If it holds raw IQ samples, give its sample type, as in "
         "--kind iq --set datatype=cu8."
@@ -92,6 +96,6 @@ def identify_as(source: Source, kind: Kind | None, options: ReadOptions) -> tupl
     try:
         return identify(source)
     except ReadError:
-        if source.size and (kind == "iq" or options.datatype):
+        if source.size and not source.is_archive and (kind == "iq" or options.datatype):
             return "raw-iq", ("iq",)
         raise

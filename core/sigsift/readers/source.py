@@ -37,6 +37,11 @@ class Source:
         return self.path.stat().st_size
 
     @property
+    def is_archive(self) -> bool:
+        """Whether it is a zip or a tar."""
+        return self.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or self.head[257:262] == b"ustar"
+
+    @property
     def name(self) -> str:
         """The file's name in lower case, without `.gz`."""
         return self.original.name.lower().removesuffix(".gz")

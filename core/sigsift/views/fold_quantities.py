@@ -61,7 +61,7 @@ def _disturbances(fold: Fold, left: np.ndarray, harmonics: np.ndarray) -> dict[s
     if by_channel.any() and fold.freq_mhz is not None:
         found["rfi_freq_mhz"] = float(fold.freq_mhz[by_channel.argmax()])
     if by_harmonic.any():
-        found["strongest_harmonic"] = float(by_harmonic.argmax() + 1) / fold.turns
+        found["periodic_rfi_harmonic"] = float(by_harmonic.argmax() + 1) / fold.turns
     return found
 
 

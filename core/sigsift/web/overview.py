@@ -7,7 +7,7 @@ import numpy as np
 from sigsift.jobs.reports import progress_text
 from sigsift.pipeline import selecting
 from sigsift.pipeline.bands import bands_on_axis
-from sigsift.pipeline.cards import telling_view
+from sigsift.pipeline.cards import telling_views
 from sigsift.pipeline.contrast import titled
 from sigsift.pipeline.grouping import grouping, levels
 from sigsift.pipeline.suggesting import suggestions
@@ -47,7 +47,7 @@ def layout(call: Call) -> dict[str, Any]:
         "runs": [{"id": each.id, "title": each.title} for each in dataset.runs()],
         "notes": run.record["notes"],
         "pictures": VIEWERS[dataset.kind or ""].pictures,
-        "view": telling_view(dataset),
+        "views": telling_views(dataset),
         "xy": run.by_number(run.xy.astype(np.float64 if plotted else np.float32), dataset.count(), np.nan),
         "axes": [axis.title for axis in axes] or None,
         "bands": [bands_on_axis(dataset, axis) for axis in axes],

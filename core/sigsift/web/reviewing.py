@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sigsift.pipeline import auditing, identifying, reviewing
+from sigsift.pipeline.cards import telling_views
 from sigsift.views import VIEWERS
 from sigsift.web.calls import Call, route
 
@@ -25,6 +26,7 @@ def review(call: Call) -> dict[str, Any]:
         "entries": [asdict(entry) for entry in entries],
         "names": [{"text": text, "colour": names[text].colour if text in names else None} for text in texts],
         "pictures": VIEWERS[dataset.kind or ""].pictures,
+        "views": telling_views(dataset),
         "summary": predictions and identifying.summary(dataset, predictions),
         "audit": audit and str(audit),
     }
