@@ -49,7 +49,12 @@ def own_files() -> Inputs:
 def methods_form() -> dict[str, dict[str, Any]]:
     ready = [name for name in RESTORERS.names if networks.get(name, True)]
     chosen = st.pills(
-        "Methods", ready, selection_mode="multi", default=ready, format_func=lambda n: RESTORERS[n].title
+        "Methods",
+        ready,
+        selection_mode="multi",
+        wrap=True,
+        default=ready,
+        format_func=lambda n: RESTORERS[n].title,
     )
     methods: dict[str, dict[str, Any]] = {name: {} for name in ready if name in chosen}
     with st.expander("Settings of the methods"):
