@@ -75,7 +75,7 @@ class Describer:
         return batch / f"features-{self.key}.npy"
 
     def prepared(self, viewer: Viewer, signal: Any, fingerprint: int) -> np.ndarray:
-        return self.preparation.apply(viewer.plane(signal), self.seed + int(fingerprint) % 2**31)
+        return self.preparation.rest.apply(viewer.plane(signal), self.seed + int(fingerprint) % 2**31)
 
     def load(self, recording: Recording, viewer: Viewer, source: SourceFile, span: Span) -> Any:
         """An item's signal, restored if the preparation starts with that."""

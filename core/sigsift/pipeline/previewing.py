@@ -17,10 +17,12 @@ def before_and_after(
 ) -> tuple[Picture, Picture]:
     """Each is shaded over its whole range, so that a step which changes contrast can be seen to."""
     span = dataset.items.spans[number]
-    with reopened(dataset.items.source(number), kind) as (recording, viewer):
+    source = dataset.items.source(number)
+    with reopened(source, kind) as (recording, viewer):
         signal = viewer.load(recording, as_span(span))
+        restored = describer.load(recording, viewer, source, as_span(span)) if describer.restores else signal
         shown = viewer.views(signal).pictures[0]
-        planes = viewer.plane(signal), describer.prepared(viewer, signal, span["fingerprint"])
+        planes = viewer.plane(signal), describer.prepared(viewer, restored, span["fingerprint"])
     return _picture("Before", planes[0], shown), _picture("After", planes[1], shown)
 
 

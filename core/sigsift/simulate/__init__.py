@@ -53,7 +53,5 @@ DEMOS = {
     "angles": Demo(
         "Angles of arrival", "Four emitters among false alarms, as a CSV table.", "pulse-descriptors"
     ),
-    "dirty": Demo(
-        "Dirty images", "Four shapes of source by three sparse arrays. Add the step 'restore'.", "images"
-    ),
+    "dirty": Demo("Dirty images", "Four shapes of source, seen by three sparse arrays.", "images"),
 }
