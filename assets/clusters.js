@@ -49,7 +49,8 @@ export function clusterPanel(model, recluster) {
     drawList();
   });
   model.on("selection", () => {
-    drawList();
+    if (model.listed.length > MOST_ROWS) drawList();
+    for (const each of list.querySelectorAll(".cluster")) each.ariaSelected = model.selected.includes(Number(each.dataset.id));
     list.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: "nearest" });
   });
   return h("section.left", {}, progress, list, h(".level", {}, count, h(".row.faint", {}, "Coarse", slider, "Fine"), extra));

@@ -3,7 +3,7 @@
 import { packed } from "./api.js";
 import { button, counted, fill, h, latestOnly, select, short } from "./dom.js";
 
-const PAGE = 200;
+const PAGE = 120;
 
 export class Gallery {
   /** The members as shown, the place of the keyboard's cursor in them (-1: none), and where a range starts. */

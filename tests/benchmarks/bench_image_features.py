@@ -1,7 +1,7 @@
 """How well each picture feature puts like with like, on the labelled public image sets.
 
-The score is the balanced accuracy of a vote among each item's 10 nearest others. The methods were
-designed on the even-numbered items, so only the odd-numbered ones are scored.
+The score is the balanced accuracy of a vote among each item's 10 nearest others. The texture measures
+were designed on the even-numbered items, so only the odd-numbered ones are scored.
 """
 
 import argparse

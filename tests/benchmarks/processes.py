@@ -23,7 +23,7 @@ def measure(command):
                 peak = max(
                     peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
                 )
-            time.sleep(0.05)
+            time.sleep(0.1)
         if process.returncode:
             raise SystemExit(f"{command[0]} failed.")
         return Measured(time.perf_counter() - began, peak / 1e6, process.stdout.read())

@@ -3,6 +3,7 @@
 Energies are mean squares over the whole cube, in units of the noise variance.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -137,6 +138,14 @@ def _borrowed(excess: np.ndarray, crossing: np.ndarray) -> np.ndarray:
     return 1.2 * (excess @ crossing) / len(crossing) * (crossing.mean() > _LINE_OCCUPANCY / 2)
 
 
+@functools.lru_cache(4)
+def _bumps(bins: int) -> np.ndarray:
+    """(bins, bins / 3): a Gaussian of unit length at every third bin."""
+    distance = (np.arange(bins)[:, None] - np.arange(0, bins, 3) + bins // 2) % bins - bins // 2
+    kernel = np.exp(-0.5 * (distance / 2.0) ** 2).astype(np.float32)
+    return kernel / np.linalg.norm(kernel[:, 0])
+
+
 def _spots(
     values: np.ndarray,
     top: np.ndarray,
@@ -150,9 +159,7 @@ def _spots(
     # The largest of n Gaussian values is near sqrt(2 ln n); the margin makes false spots rare.
     limit = float(np.sqrt(2 * np.log(values.size))) + 1.1
     found = (top > limit) | (offsets > 0) | ((np.cbrt(1 + excess) - 1) * 3 / error > limit)
-    distance = (np.arange(bins)[:, None] - np.arange(0, bins, 3) + bins // 2) % bins - bins // 2
-    kernel = np.exp(-0.5 * (distance / 2.0) ** 2).astype(np.float32)
-    smooth = (values.reshape(-1, bins) @ (kernel / np.linalg.norm(kernel[:, 0]))).reshape(*top.shape, -1)
+    smooth = (values.reshape(-1, bins) @ _bumps(bins)).reshape(*top.shape, -1)
     smooth /= max(1, spread(smooth.ravel()[:: 1 + smooth.size // 4001]))
     found.flat[np.flatnonzero(smooth > limit) // smooth.shape[2]] = True
     smooth *= free[..., None]

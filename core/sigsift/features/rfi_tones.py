@@ -31,7 +31,7 @@ def find_tone(spectra: np.ndarray, scale: np.ndarray, turn: np.ndarray | None) -
     subints, channels, count = spectra.shape
     if count < 9:
         return Tone()
-    power = np.abs(spectra) ** 2
+    power = np.square(spectra.real) + np.square(spectra.imag)
     across = np.full(channels, channels**-0.5, np.complex64)
     sums = [across @ spectra]
     if turn is not None:

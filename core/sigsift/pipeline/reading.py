@@ -44,6 +44,8 @@ class ReadResult:
 
 
 def read_batch(task: ReadTask, progress: Progress) -> ReadResult:
+    # Once a block this large has been freed, glibc reuses memory rather than fault it in anew for each file.
+    np.empty(30 << 20, np.uint8)
     task.folder.mkdir(parents=True, exist_ok=True)
     paths = [task.folder / "pictures.npy", task.folder / "curves.npy", task.describer.described(task.folder)]
     writers = [RowWriter(path) for path in paths]

@@ -5,6 +5,7 @@ takes to read all its rows.
 """
 
 import math
+import mmap
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -103,9 +104,8 @@ class Hdu:
         if count <= 0 or not self.dtype.itemsize:
             return np.zeros(0, self.dtype)
         with self.path.open("rb") as file:
-            return np.asarray(
-                np.memmap(file, self.dtype, "r", self.offset + start * self.dtype.itemsize, count)
-            )
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return np.frombuffer(mapped, self.dtype, count, self.offset + start * self.dtype.itemsize)
 
     def column(self, rows: np.ndarray, name: str) -> np.ndarray | None:
         """A numeric column as float64 (rows, values), with TSCAL and TZERO applied; None if it is absent."""

@@ -43,4 +43,4 @@ def bulk(values: np.ndarray, tail: float = 0.002) -> tuple[float, float]:
 def unit_range(values: np.ndarray, limits: tuple[float, float] | None = None) -> np.ndarray:
     """`values` scaled and clipped to 0..1 between `limits` (default: their bulk), with NaN as 0."""
     low, high = limits or bulk(values)
-    return np.nan_to_num(np.clip((values - low) / (high - low), 0, 1), copy=False)
+    return np.fmin(np.fmax((values - low) / (high - low), 0), 1)
