@@ -106,7 +106,7 @@ export class MapView {
   }
 
   #drawOverlay() {
-    const context = this.overlay.getContext("2d"), { model, screen, camera } = this, ink = getComputedStyle(this.element).color;
+    const context = this.overlay.getContext("2d", { willReadFrequently: true }), { model, screen, camera } = this, ink = getComputedStyle(this.element).color;
     const stroke = (colour, path) => {
       context.strokeStyle = colour;
       context.beginPath();

@@ -4,6 +4,7 @@ The archives are simulated. The script runs twice and its quicker time counts, t
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -25,6 +26,7 @@ def main():
         folder, workspace, out = (Path(name, part) for part in ("archives", "workspace", "plain.csv"))
         folder.mkdir()
         truth = [each.label for each in write_survey(folder, Context(seed=907), count, (32, 64, 128))]
+        os.sync()  # or writing the files out would slow whichever runs first
         ours = measure([sys.executable, "-m", "sigsift", "run", "survey", folder, "-w", workspace])
         theirs = min(
             measure([sys.executable, "-m", "tests.benchmarks.plain_script", folder, out]) for _ in range(2)

@@ -1,4 +1,4 @@
-"""A whole `sigsift run` on a long IQ recording, beside reading and transforming it with sigmf and SciPy.
+"""Loading a long IQ recording, and a whole `sigsift run`, beside reading and transforming it with sigmf and SciPy.
 
 python -m tests.benchmarks.bench_iq_loading [--gb 4] [--folder DIR]
 
@@ -7,6 +7,7 @@ Needs the `sigmf` package. The alternative works in blocks, skips the checksum a
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -17,6 +18,12 @@ from sigsift.simulate.emitters import EMITTERS, SAMPLE_RATE_HZ, noise
 from tests.benchmarks.processes import measure
 
 BLOCK = 1 << 20
+LOADING = """
+import sys
+from sigsift.pipeline.loading import Progress, Request, load
+from sigsift.store.workspace import Store
+load(Store(sys.argv[2]).create("long"), [sys.argv[1]], None, Request(), Progress())
+"""
 ALTERNATIVE = """
 import sys, sigmf
 from scipy import signal
@@ -50,12 +57,18 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=args.folder) as folder:
         path = write_recording(Path(folder), args.gb * 1e9)
+        os.sync()  # or writing the file out would slow whichever runs first
+        loading = measure([sys.executable, "-c", LOADING, path, Path(folder, "loaded")])
         ours = measure(
             [Path(sys.executable).with_name("sigsift"), "run", "long", path, "-w", Path(folder, "work")]
         )
         theirs = measure([sys.executable, "-c", ALTERNATIVE, path])
     print(f"| {args.gb:g} GB of cf32 | Wall time (s) | Peak memory (MB) | Speed |\n|---|---|---|---|")
-    for name, (wall, peak, _) in (("sigsift run", ours), ("sigmf and scipy.signal.spectrogram", theirs)):
+    for name, (wall, peak, _) in (
+        ("SigSift, loading", loading),
+        ("sigsift run, to clusters", ours),
+        ("sigmf and scipy.signal.spectrogram", theirs),
+    ):
         print(f"| {name} | {wall:.1f} | {peak:.0f} | {theirs[0] / wall:.1f}x |")
 
 

@@ -11,6 +11,7 @@ from PIL import Image
 from sigsift import SigSiftError, Workspace
 from sigsift.pipeline import loading
 from sigsift.pipeline.metadata import truth
+from sigsift.pipeline.survey import digest_of
 from sigsift.pipeline.uploads import keep_uploads
 from sigsift.readers import limits
 from tests.iq_files import write_sigmf
@@ -179,3 +180,16 @@ def test_tables_join_whatever_the_case_of_their_columns_and_another_sort_is_left
     dataset = workspace.run("d", tmp_path / "*.csv")
     assert dataset.frame()[["Freq", "Width"]].to_numpy().tolist() == [[1.5, 7], [7, 1.5]]
     assert "are not those of a.csv" in problems(dataset)["c.csv"]
+
+
+def test_item_ids_never_change_and_take_in_every_byte_of_a_long_file(workspace, tmp_path):
+    (tmp_path / "t.csv").write_bytes(b"a,b\n1,2\n")
+    assert workspace.run("d", tmp_path / "t.csv").frame()["item"].tolist() == ["idc3460a3054aa99c-0"]
+    digests = set()
+    for place in (0, (64 << 20) - 1, 64 << 20):
+        with (tmp_path / "long").open("wb") as file:
+            file.truncate((64 << 20) + 1)
+            file.seek(place)
+            file.write(b"1")
+        digests.add(digest_of(tmp_path / "long"))
+    assert len(digests) == 3

@@ -20,6 +20,8 @@ from sigsift.signals import Kind
 from sigsift.store.sources import SourceFile
 
 _MAX_NESTING = 2
+_PIECE_BYTES, _BLOCK_BYTES = 64 << 20, 256 << 10
+_THREADS = min(8, os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,24 @@ def stamp_of(path: Path) -> str:
 
 
 def digest_of(path: Path) -> str:
-    digest = xxhash.xxh3_128()
-    for part in [path, *_present_companions(path)]:
-        with part.open("rb", buffering=0) as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    return digest.hexdigest()
+    """A digest of the digests of its pieces, so that a long recording is read by several threads.
+
+    Item ids come from this, so it must never change.
+    """
+    parts = [path, *_present_companions(path)]
+    pieces = [(part, start) for part in parts for start in range(0, part.stat().st_size, _PIECE_BYTES)]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        digests = (pool.map if len(pieces) > len(parts) else map)(_piece_digest, pieces)
+        return xxhash.xxh3_128_hexdigest(b"".join(digests))
+
+
+def _piece_digest(piece: tuple[Path, int]) -> bytes:
+    (path, start), digest = piece, xxhash.xxh3_128()
+    with path.open("rb") as file:
+        file.seek(start)
+        while file.tell() < start + _PIECE_BYTES and (block := file.read(_BLOCK_BYTES)):
+            digest.update(block)
+    return digest.digest()
 
 
 def _present_companions(path: Path) -> list[Path]:
@@ -66,7 +80,7 @@ class Survey:
 
     def of(self, files: Sequence[Found], depth: int = 0) -> Iterator[Surveyed]:
         """Every file but the stray ones, with archives replaced by what they hold."""
-        pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+        pool = ThreadPoolExecutor(_THREADS)
         try:
             for done, surveyed in enumerate(pool.map(self._look, files)):
                 self.progress.step("Finding files", done, len(files))

@@ -122,8 +122,9 @@ class Detector:
             plane /= gain
             floor = floor * gain
         seeds = self._seeds(plane)
-        busy = ndimage.maximum_filter1d(seeds.any(axis=1), 7).repeat(2)
-        if not len(rows := np.flatnonzero(busy)):
+        busy = np.zeros(len(seeds), bool)
+        busy[np.flatnonzero(seeds) // seeds.shape[1]] = True
+        if not len(rows := np.flatnonzero(ndimage.maximum_filter1d(busy, 7).repeat(2))):
             return []
         plane, seeds = plane[rows], seeds[rows // 2].repeat(2, axis=1)
         excess = (plane - 1) * floor
@@ -154,9 +155,11 @@ class Detector:
         for rows, columns in _BOXES:
             level = 4 * rows * columns * _threshold(2 * rows, 2 * columns, self.false_alarm, self.frame)
             passed = _box_sums(pooled, rows, columns) > level
-            if passed.any():
+            if len(places := np.flatnonzero(passed)):
+                first, last = places[[0, -1]] // passed.shape[1]
+                passed = passed[first : last + 1]
                 for row, column in np.ndindex(rows, columns):
-                    seeds[row : row + passed.shape[0], column : column + passed.shape[1]] |= passed
+                    seeds[first + row :, column:][: len(passed), : passed.shape[1]] |= passed
         return seeds
 
     def _grown(self, plane: np.ndarray) -> np.ndarray:
