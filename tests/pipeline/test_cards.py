@@ -4,6 +4,8 @@ import pytest
 
 from sigsift.pipeline import cards, selecting
 from sigsift.pipeline.contrast import contrasts, titled
+from sigsift.pipeline.timing import repetition
+from tests.iq_files import write_sigmf
 
 STRIPES = np.arange(12, 24)
 
@@ -59,3 +61,11 @@ def test_filters_all_have_to_pass(pictures, filters, count):
     pictures.editor.label(np.arange(3), "seen")
     pictures.editor.tag(np.arange(5), "faint")
     assert selecting.passing(pictures.stored, filters).sum() == count
+
+
+def test_the_windows_of_a_continuous_signal_have_no_repetition_interval(workspace, tmp_path):
+    noise = np.random.default_rng(0).normal(size=(16384, 2)).astype(np.float32)
+    path = write_sigmf(tmp_path, noise.tobytes(), sample_rate=1024)
+    stored = workspace.run("d", path, map="pca", settings={"cut_into": "windows", "window_s": 0.5}).stored
+    assert repetition(stored, np.arange(32)) is None
+    assert repetition(stored, np.arange(0, 32, 2)) == pytest.approx(1)

@@ -2,7 +2,7 @@
 
 import click
 
-from sigsift.errors import SigSiftError, explain
+from sigsift.errors import explain
 from sigsift.methods import Registry
 
 COMMANDS: Registry[click.Command] = Registry(
@@ -50,11 +50,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except SigSiftError as error:
-            raise click.ClickException(str(error)) from error
-        except BrokenPipeError:
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
-        except (OSError, MemoryError) as error:
+        except Exception as error:
             raise click.ClickException(explain(error)) from error
 
 

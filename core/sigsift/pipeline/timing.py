@@ -51,7 +51,12 @@ def repetition(dataset: StoredDataset, numbers: np.ndarray) -> float | None:
 
     if (found := arrivals(dataset)) is None or not (files := _by_file(dataset, numbers, found[0])):
         return None
-    return repetition_interval(np.sort(found[0][numbers[files[0]]])[:20_000])
+    chosen = numbers[files[0]]
+    if dataset.kind == "iq" and len(chosen) > 1:
+        spans = np.sort(dataset.items.spans[chosen], order="start")
+        if np.mean(spans["start"][1:] <= spans["stop"][:-1]) > 0.5:  # windows of one continuous signal
+            return None
+    return repetition_interval(np.sort(found[0][chosen])[:20_000])
 
 
 def timing_facts(dataset: StoredDataset, numbers: np.ndarray) -> dict[str, str]:
