@@ -28,5 +28,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -r requirements-dev.txt
+	$(BIN)/pip install -q -r requirements-dev.txt
 	touch $@ .venv/installed

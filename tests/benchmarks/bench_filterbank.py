@@ -1,7 +1,7 @@
 """Load a large filterbank with SigSift and with `your`, each in a process of its own.
 
-    python -m venv /tmp/your && /tmp/your/bin/pip install your
-    python -m tests.benchmarks.bench_filterbank --megabytes 4096 --your-python /tmp/your/bin/python
+    python -m venv ../your && ../your/bin/pip install your
+    python -m tests.benchmarks.bench_filterbank --megabytes 4096 --your-python ../your/bin/python
 
 Both average the same windows to 512 x 512 and normalise each channel; SigSift also draws its curves and
 measures its quantities. `your` is timed twice: with NumPy's usual calls, and with calls chosen for speed.

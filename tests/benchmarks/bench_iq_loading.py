@@ -1,4 +1,4 @@
-"""Loading a long IQ recording, and a whole `sigsift run`, beside reading and transforming it with sigmf and SciPy.
+"""Loading a long IQ recording, and a whole run, beside reading and transforming it with sigmf and SciPy.
 
 python -m tests.benchmarks.bench_iq_loading [--gb 4] [--folder DIR]
 

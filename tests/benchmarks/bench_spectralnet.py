@@ -1,7 +1,7 @@
 """SpectralNet against the `spectralnet` package, each with its defaults and told the number of clusters.
 
-    pip install --no-deps --target /tmp/rival spectralnet annoy munkres && rm -r /tmp/rival/tests
-    PYTHONPATH=/tmp/rival python -m tests.benchmarks.bench_spectralnet [--sizes 2000 20000] [--sets blobs]
+    pip install --no-deps --target ../rival spectralnet annoy munkres && rm -r ../rival/tests
+    PYTHONPATH=../rival python -m tests.benchmarks.bench_spectralnet [--sizes 2000 20000] [--sets blobs]
 
 Times cover the graph, training and labelling. The package also needs matplotlib.
 """
