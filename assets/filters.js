@@ -44,5 +44,5 @@ export function editFilters(model, root) {
     show(rules.at(-1)).then(apply, model.complain);
   });
   rules.forEach((rule) => show(rule).catch(model.complain));
-  dialog(root, "Filters", h("p.faint", {}, "Items that fail a filter are hidden, and no action touches them."), list, adder);
+  dialog(root, "Filters", h("p.faint", {}, "Items that fail a filter are hidden, and cannot be selected."), list, adder);
 }

@@ -26,7 +26,8 @@ export function editLabels(model, root) {
   }
 
   function draw() {
-    const counts = new Map(model.summary(model.where(() => true)).shares.map(({ name, count }) => [name, count]));
+    const counts = new Map();
+    for (const { name, count } of model.listed.flatMap(({ shares }) => shares)) counts.set(name, (counts.get(name) ?? 0) + count);
     fill(table, model.state.names.slice(0, MOST_ROWS).map((name) => row(name, counts.get(name) ?? 0)));
   }
 
