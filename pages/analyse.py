@@ -1,17 +1,22 @@
 """Change the recipe, watch the job, and compare runs."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from pages.widgets import session
 from pages.widgets.compare import compare_panel
-from pages.widgets.diagnostics import diagnostics_panel, time_estimate
+from pages.widgets.diagnostics import diagnostics_panel
 from pages.widgets.jobs import jobs_panel
 from pages.widgets.recipe import recipe_form
+from pages.widgets.tabs import lazy_tabs
 from pages.widgets.terrain import terrain_panel
 from pages.widgets.text import literal
 from sigsift.api import Dataset
 from sigsift.jobs.submitting import submit_recipe
 from sigsift.pipeline.agreement import against_truth
+from sigsift.pipeline.encoders import training_estimate
 from sigsift.signals import Kind
 
 
@@ -23,7 +28,10 @@ def new_run(dataset: Dataset, kind: Kind) -> None:
         if dataset.stored.runs() and st.button("Explore the current run", icon=":material/scatter_plot:"):
             session.go("explore", dataset.stored)
         st.caption(
-            literal(time_estimate(dataset, recipe) or "Only what changed is computed again. Labels stay.")
+            literal(
+                training_estimate(dataset.stored, recipe)
+                or "Only what changed is computed again. Labels stay."
+            )
         )
     jobs_panel(dataset.stored, ("run", "demo"))
 
@@ -60,13 +68,11 @@ if (kind := dataset.stored.kind) is None:
     if not jobs_panel(dataset.stored, ("run", "demo")):
         session.empty_state("This dataset holds nothing yet.", "data", "Add files")
     st.stop()
-recipe_tab, *others = st.tabs(["Recipe", "Runs", "Compare"], key="analyse", on_change="rerun")
-if recipe_tab.open:
-    with recipe_tab:
-        new_run(dataset, kind)
-for tab, panel in zip(others, (runs, compare_panel), strict=True):
-    if tab.open and dataset.stored.runs():
-        with tab:
-            panel(dataset)
-    elif tab.open:
-        tab.info("There is no run yet. Press Run on the Recipe tab.")
+no_run = partial(st.info, "There is no run yet. Press Run on the Recipe tab.")
+analysed = bool(dataset.stored.runs())
+panels: dict[str, Callable[[], object]] = {
+    "Recipe": partial(new_run, dataset, kind),
+    "Runs": partial(runs, dataset) if analysed else no_run,
+    "Compare": partial(compare_panel, dataset) if analysed else no_run,
+}
+lazy_tabs(panels, "analyse")

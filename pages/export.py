@@ -8,6 +8,7 @@ from pages.widgets.export_limits import limits
 from pages.widgets.label_files import label_import, table_downloads
 from pages.widgets.occurrence import occurrence_panel
 from pages.widgets.remedies import remedies_panel
+from pages.widgets.tabs import lazy_tabs
 from sigsift.pipeline.naming import counted
 
 dataset = session.require_dataset()
@@ -28,9 +29,4 @@ panels = {
     "When and where": lambda: occurrence_panel(selection),
     "Import labels": lambda: label_import(dataset),
 }
-for tab, panel in zip(
-    st.tabs(list(panels), key="export tab", on_change="rerun"), panels.values(), strict=True
-):
-    if tab.open:
-        with tab:
-            panel()
+lazy_tabs(panels, "export tab")

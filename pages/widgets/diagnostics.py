@@ -13,8 +13,7 @@ from sigsift.clusters.levels import thinned
 from sigsift.features.autoencoder_pictures import LAYER_NAMES
 from sigsift.features.graph import neighbour_graph
 from sigsift.maps import MAPS, MIN_ITEMS
-from sigsift.pipeline.encoders import save_encoder, training_estimate
-from sigsift.pipeline.recipe import Recipe
+from sigsift.pipeline.encoders import save_encoder
 from sigsift.progress import Context
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import PALETTE
@@ -27,10 +26,6 @@ _TITLES = {
     "silhouette": ("Silhouette", "Mean silhouette"),
 }
 _MAPPED = 1000
-
-
-def time_estimate(dataset: Dataset, recipe: Recipe) -> str | None:
-    return training_estimate(dataset.stored, recipe)
 
 
 def diagnostics_panel(dataset: Dataset, run: Run) -> None:

@@ -28,7 +28,7 @@ def remedies_panel(dataset: Dataset) -> None:
     left, right = st.columns([5, 11], gap="medium")
     with left:
         _measuring(dataset)
-        reviews = {label: remedy_review.review(dataset.stored, label) for label in labels}
+        reviews = remedy_review.reviews(dataset.stored, labels)
         for label in labels:
             _choice(dataset, label, counts[label], reviews[label])
         _adopting(dataset, [label for label in labels if label and reviews[label]])

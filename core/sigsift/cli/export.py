@@ -50,9 +50,11 @@ class _ListingFormats(click.Command):
 @with_workspace
 def export(workspace: Workspace, dataset: str, out: Path, **options: Any) -> None:
     """Write labels, annotations, masks, training sets, figures or a report."""
+    from sigsift.pipeline.naming import counted
+
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed
     try:
         count = workspace[dataset].export(out, **options)
     finally:
         signal.signal(signal.SIGTERM, before)
-    workspace.progress.note(f"Wrote {out}, from {count:,} item{'s' * (count != 1)}.")
+    workspace.progress.note(f"Wrote {out}, from {counted(count)}.")

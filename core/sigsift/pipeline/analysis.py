@@ -43,7 +43,7 @@ def table_of(dataset: StoredDataset, numbers: np.ndarray) -> Table:
 
 def _features(dataset: StoredDataset, kind: Kind, recipe: Recipe, stages: Stages) -> Arrays:
     items, labels = dataset.items, dataset.ledger.labels
-    describer, wanted = describer_of(recipe, kind), labels.current & ~labels.aside
+    describer, wanted = describer_of(recipe, kind), labels.in_play
     if not wanted.any():
         raise SigSiftError("Every item is set aside. Bring some back, and analyse again.")
     if kind == "table":

@@ -119,7 +119,7 @@ def apply(model: str | Path, dataset: StoredDataset, progress: Progress, any_ban
     judge = Judge.of(model, dataset, noting, any_band)
     with alone(dataset, progress):
         labels = dataset.ledger.labels
-        numbers = np.flatnonzero(labels.current & ~labels.aside)
+        numbers = np.flatnonzero(labels.in_play)
         objections = judge.objections(numbers)
         if objections and len(refused_by(objections)) == len(numbers):
             raise SigSiftError(f"The items of '{dataset.name}' {'; or '.join(objections)}. {_ANYWAY}")

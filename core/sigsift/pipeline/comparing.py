@@ -70,7 +70,7 @@ def compare(dataset: StoredDataset, progress: Progress, run: int | None = None) 
 def _with(recipe: Recipe, name: str) -> Recipe:
     if name == recipe.clusters:
         return recipe
-    k, other = recipe.values("clusters").get("k"), replace(recipe.without("clusters"), clusters=name)
+    k, other = recipe.values("clusters").get("k"), recipe.using("clusters", name)
     given = {"clusters.k": k} if k and "k" in settings_of(CLUSTERERS[name]) else {}
     return replace(other, settings={**other.settings, **given})
 

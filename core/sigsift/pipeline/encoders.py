@@ -16,7 +16,7 @@ from sigsift.store.runs import Run
 def training_estimate(dataset: StoredDataset, recipe: Recipe) -> str | None:
     """How long the recipe's training takes, in words. None if there is nothing to train."""
     kind, labels = dataset.kind, dataset.ledger.labels
-    items = int((labels.current & ~labels.aside).sum())
+    items = int(labels.in_play.sum())
     if not (kind and items and isinstance(method := recipe.built("features", kind), Autoencoder)):
         return None
     wanted = [values_of(method), values_of(recipe.built("run", kind)), items]

@@ -46,7 +46,7 @@ def snapshot(dataset: StoredDataset) -> Snapshot:
 
     def read() -> Snapshot:
         labels = dataset.ledger.labels
-        label = np.where(labels.current & ~labels.aside, labels.label, NONE)[run.numbers]
+        label = np.where(labels.in_play, labels.label, NONE)[run.numbers]
         rows = np.flatnonzero(label != NONE)
         present, codes = np.unique(label[rows], return_inverse=True)
         own = labels.origin[run.numbers[rows]] != ORIGINS.index("cluster")
@@ -102,7 +102,7 @@ def refreshed(dataset: StoredDataset) -> Predictions | None:
 def unseen(dataset: StoredDataset) -> np.ndarray:
     """A mask of the items in play that have no label of their own, though their group may have one."""
     labels = dataset.ledger.labels
-    return labels.current & ~labels.aside & (labels.origin <= ORIGINS.index("cluster"))
+    return labels.in_play & (labels.origin <= ORIGINS.index("cluster"))
 
 
 def unlabelled(dataset: StoredDataset, predictions: Predictions) -> np.ndarray:

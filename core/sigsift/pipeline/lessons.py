@@ -58,7 +58,7 @@ def thinned(classes: np.ndarray, most: int) -> np.ndarray:
 
 def labelled(dataset: StoredDataset, most: int) -> np.ndarray:
     labels = dataset.ledger.labels
-    numbers = np.flatnonzero((labels.label >= 0) & labels.current & ~labels.aside)
+    numbers = np.flatnonzero((labels.label >= 0) & labels.in_play)
     if not len(numbers):
         raise SigSiftError(
             f"The dataset '{dataset.name}' has no labels to learn from. Name some items or clusters, "

@@ -73,11 +73,15 @@ def unmeasured(dataset: StoredDataset) -> np.ndarray:
     return np.flatnonzero(dataset.ledger.labels.current & np.isnan(_measured(dataset)[:, 0, 0]))
 
 
-def review(dataset: StoredDataset, label: str | None) -> Review | None:
-    """None until `measure` has covered some of the label's members."""
-    numbers, table = members(dataset.ledger.labels, label), _measured(dataset)
-    numbers = numbers[np.isfinite(table[numbers, 0, 0])]
-    return Review(numbers, table[numbers]) if len(numbers) else None
+def reviews(dataset: StoredDataset, labels: Iterable[str | None]) -> dict[str | None, Review | None]:
+    """By label: None until `measure` has covered some of its members."""
+    table = _measured(dataset)
+
+    def review(numbers: np.ndarray) -> Review | None:
+        numbers = numbers[np.isfinite(table[numbers, 0, 0])]
+        return Review(numbers, table[numbers]) if len(numbers) else None
+
+    return {label: review(members(dataset.ledger.labels, label)) for label in labels}
 
 
 class Summary(NamedTuple):
@@ -96,8 +100,8 @@ class Summary(NamedTuple):
 def summarise(dataset: StoredDataset, labels: Iterable[str | None]) -> list[Summary]:
     """For each of these labels that has measured members."""
     rows = []
-    for label in labels:
-        if found := review(dataset, label):
+    for label, found in reviews(dataset, labels).items():
+        if found:
             remedy = remedy_of(dataset.ledger.labels, label)
             figures = found.total(remedy)[:3]
             rows.append(

@@ -79,9 +79,7 @@ def _identified(judge: Judge, files: list[Found], request: Request) -> list[Arri
             judge.card.classes,
         ):
             earlier = None
-        numbers = np.flatnonzero(
-            labels.current & ~labels.aside & (earlier.predicted < 0 if earlier else True)
-        )
+        numbers = np.flatnonzero(labels.in_play & (earlier.predicted < 0 if earlier else True))
         if not len(numbers):
             return []
         predictions = _with(earlier, _predicted(judge, numbers))

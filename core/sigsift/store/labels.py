@@ -63,6 +63,11 @@ class Labels:
         """For each run, the changes to its clusters."""
         self._codes_used = 0
 
+    @property
+    def in_play(self) -> np.ndarray:
+        """A mask of the items that runs and models take: neither replaced nor set aside."""
+        return self.current & ~self.aside
+
     def apply(self, action: Action) -> None:
         getattr(self, f"_{action.op}")(
             action, **{k: v for k, v in action.detail.items() if k not in ("says", "fixed")}
