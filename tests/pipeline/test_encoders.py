@@ -45,3 +45,8 @@ def test_only_training_that_is_still_to_do_has_an_estimate(workspace):
     assert "600 epochs on 8 items takes about" in training_estimate(stored, RECIPES["cae-spectralnet-paper"])
     assert training_estimate(stored, RECIPES["pulsar"]) is None
     assert training_estimate(stored, Recipe(**stored.run().record["recipe"])) is None
+
+
+def test_a_model_named_in_the_recipe_needs_no_estimate(pictures):
+    recipe = Recipe("images", "learned", settings={"features.model": "a name in the workspace"})
+    assert training_estimate(pictures.stored, recipe) is None

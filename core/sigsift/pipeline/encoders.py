@@ -17,8 +17,9 @@ def training_estimate(dataset: StoredDataset, recipe: Recipe) -> str | None:
     """How long the recipe's training takes, in words. None if there is nothing to train."""
     kind, labels = dataset.kind, dataset.ledger.labels
     items = int(labels.in_play.sum())
-    if not (kind and items and isinstance(method := recipe.built("features", kind), Autoencoder)):
+    if not (kind and items and recipe.method("features", kind) is Autoencoder):
         return None
+    method = recipe.built("features", kind)
     wanted = [values_of(method), values_of(recipe.built("run", kind)), items]
     for record in (run.record for run in dataset.runs()):
         if [record["parameters"]["features"], record["parameters"]["run"], record["items"]] == wanted:
