@@ -3,7 +3,6 @@
 import contextlib
 import importlib.util
 import socket
-import threading
 from collections.abc import AsyncIterator
 from pathlib import Path
 
@@ -19,8 +18,6 @@ from sigsift.web import acting, looking, overview, reviewing
 from sigsift.web.calls import PREFIX, app_store
 from sigsift.web.guard import Guard
 
-_SETTLE_S = 2.0
-"""How long the first page gets the interpreter to itself."""
 _MEDIA = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
@@ -55,17 +52,9 @@ def _send_at_once() -> None:
                 listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
-def _load_ahead() -> None:
-    """What the first card needs, so that it does not wait for imports."""
-    for module in ("pandas", "pyarrow.parquet", "scipy.fft", "scipy.ndimage", "astropy.io.fits"):
-        importlib.import_module(module)
-
-
 @contextlib.asynccontextmanager
 async def running() -> AsyncIterator[None]:
     """For as long as the server is up."""
     _send_at_once()
-    (ahead := threading.Timer(_SETTLE_S, _load_ahead)).start()
     with supervising(app_store()):
         yield
-    ahead.cancel()
