@@ -43,7 +43,6 @@ function execute(input)
   for channel = 1, #input:get_frequencies() do
     aoflagger.print_polarization_statistics(aoflagger.trim_channels(input, channel - 1, channel))
   end
-  os.exit(0)
 end
 """
 
@@ -216,8 +215,11 @@ def aoflagger_flags(strategy, freq, folder):
     (folder / "x.fil").write_bytes(header + np.ones((8, len(freq)), "<f4").tobytes())
     (folder / "telling.lua").write_text(strategy.read_text() + TELLING)
     command = ["aoflagger", "-j", "1", "-strategy", folder / "telling.lua", folder / "x.fil"]
-    said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return np.array(re.findall(r"([\d.]+)%", said), float)[::-1] == 100
+    # It aborts when it comes to write the flags, so its report is checked in place of its exit status.
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+    flagged = np.array(re.findall(r"Stokes I: ([\d.]+)%", done.stdout), float)
+    assert len(flagged) == len(freq), done.stderr
+    return flagged[::-1] == 100
 
 
 def test_a_presto_fold_lists_raw_channels_and_gets_no_psrsh_script(real_data, tmp_path):
