@@ -9,7 +9,7 @@ COMMANDS: Registry[click.Command] = Registry(
     "command",
     __name__,
     {
-        "serve": "basics:serve",
+        "serve": "serve:serve",
         "inspect": "basics:inspect",
         "run": "basics:run",
         "demo": "basics:demo",

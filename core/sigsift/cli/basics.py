@@ -1,4 +1,4 @@
-"""Opening the app, looking at a file, and running a dataset."""
+"""Looking at a file, and running a dataset."""
 
 from __future__ import annotations
 
@@ -14,15 +14,6 @@ from sigsift.cli.common import KIND, settings_option, with_workspace, workspace_
 if TYPE_CHECKING:
     from sigsift.api import Workspace
     from sigsift.signals import Kind
-
-
-@click.command()
-@click.option("--port", type=click.IntRange(0, 65535), help="Default: 8501, or the next that is free.")
-@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-@workspace_option
-def serve(port: int | None, no_browser: bool, workspace: Path | None) -> None:
-    """Open the app."""
-    sigsift.serve(workspace, port, not no_browser)
 
 
 @click.command()

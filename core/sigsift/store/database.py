@@ -55,8 +55,8 @@ def on_local_disk(path: Path) -> bool:
 class Database:
     """One connection for each thread. A committed transaction is on the disk."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, read_only: bool = False) -> None:
+        self.path, self.read_only = path, read_only
         self._local = threading.local()
         self._writing = threading.RLock()
         version = self.value("PRAGMA user_version")
@@ -65,7 +65,8 @@ class Database:
                 f"The workspace {path.parent} has format {version}, from a newer SigSift; this one reads up "
                 f"to {FORMAT_VERSION}. Upgrade SigSift to open it. Nothing was changed."
             )
-        self.value(f"PRAGMA journal_mode = {'WAL' if on_local_disk(path) else 'DELETE'}")
+        if not read_only:
+            self.value(f"PRAGMA journal_mode = {'WAL' if on_local_disk(path) else 'DELETE'}")
         if version == 0:
             self._create()
 
@@ -82,6 +83,7 @@ class Database:
             connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute(f"PRAGMA query_only = {self.read_only}")
             self._local.connection = connection
         return self._local.connection
 
@@ -91,6 +93,8 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
+            if self.read_only and error.sqlite_errorcode == sqlite3.SQLITE_READONLY:
+                raise SigSiftError("This SigSift is read-only, so nothing can be changed.") from error
             raise StorageError(
                 f"The workspace {self.path.parent} cannot be used: {error}. Check that its disk has room and "
                 "that you may write there. What was saved before is unchanged."

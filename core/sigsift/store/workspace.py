@@ -22,13 +22,13 @@ def default_root() -> Path:
 class Store:
     """Safe to share between threads, and with other processes that open the same folder."""
 
-    def __init__(self, root: str | Path | None = None) -> None:
+    def __init__(self, root: str | Path | None = None, read_only: bool = False) -> None:
         self.root = Path(root or default_root()).expanduser().resolve()
         try:
             self.root.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise SigSiftError(f"The workspace {self.root} cannot be made: {error.strerror}.") from error
-        self.db = Database(self.root / "sigsift.sqlite")
+        self.db = Database(self.root / "sigsift.sqlite", read_only)
         self.jobs = JobQueue(self.db)
         self._open: dict[int, StoredDataset] = {}
 
