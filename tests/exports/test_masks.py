@@ -43,6 +43,7 @@ function execute(input)
   for channel = 1, #input:get_frequencies() do
     aoflagger.print_polarization_statistics(aoflagger.trim_channels(input, channel - 1, channel))
   end
+  io.stdout:flush()
 end
 """
 
