@@ -1,11 +1,16 @@
-"""The time and memory of a whole process."""
+"""The time and peak memory of a whole process."""
 
 import subprocess
+import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
+
+SAMPLE_EVERY_S = 0.02
+LOOK_FOR_CHILDREN_EVERY = 10
+"""In samples. Finding children reads the whole process table, which would slow what is being timed."""
 
 
 class Measured(NamedTuple):
@@ -15,15 +20,43 @@ class Measured(NamedTuple):
     output: str
 
 
-def measure(command):
-    began, peak = time.perf_counter(), 0
-    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        while process.poll() is None:
+def measure(command, **options):
+    """Run a command to its end. `options` go to Popen. A failure raises CalledProcessError."""
+    began = time.perf_counter()
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        with watching_memory(process) as megabytes:
+            output, errors = process.communicate()
+            seconds = time.perf_counter() - began
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command, output, errors)
+    return Measured(seconds, max(megabytes, default=0.0), output)
+
+
+@contextmanager
+def watching_memory(process):
+    """A list that gains the megabytes held by `process` and its children, sample by sample."""
+    samples, done = [], threading.Event()
+
+    def sample():
+        family = [process]
+        while True:
             with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
-                )
-            time.sleep(0.1)
-        if process.returncode:
-            raise SystemExit(f"{command[0]} failed.")
-        return Measured(time.perf_counter() - began, peak / 1e6, process.stdout.read())
+                samples.append(sum(map(_resident, family)) / 1e6)
+                if len(samples) % LOOK_FOR_CHILDREN_EVERY == 0:
+                    family = [process, *process.children(recursive=True)]
+            if done.wait(SAMPLE_EVERY_S):
+                return
+
+    watcher = threading.Thread(target=sample)
+    watcher.start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _resident(process):
+    with suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
