@@ -5,13 +5,23 @@ import streamlit as st
 from sigsift.api import Dataset
 from sigsift.progress import Progress
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.text import default_author
 from sigsift.store.workspace import Store
 from sigsift.web.calls import app_store
+from sigsift.web.visitors import visitor
 
 
 def store() -> Store:
     return app_store()
+
+
+def author() -> str:
+    """The visitor's name."""
+    return visitor(st.context.headers)
+
+
+def read_only() -> bool:
+    """Whether this is a demo, in which nothing can be changed."""
+    return store().db.read_only
 
 
 def choose(name: str) -> None:
@@ -24,7 +34,7 @@ def current() -> Dataset | None:
     names = [dataset.name for dataset in store().datasets()]
     asked = (st.query_params.get("dataset"), st.session_state.get("chosen"), *names[-1:])
     name = next((name for name in asked if name in names), None)
-    return Dataset(store().dataset(name), default_author(), Progress()) if name else None
+    return Dataset(store().dataset(name), author(), Progress()) if name else None
 
 
 def dataset_picker() -> None:

@@ -18,8 +18,8 @@ from sigsift.api.inspection import plain_value
 from sigsift.errors import SigSiftError, StorageError, explain
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.runs import Run
-from sigsift.store.text import default_author
 from sigsift.store.workspace import Store
+from sigsift.web.visitors import visitor
 
 PREFIX = "/sift"
 
@@ -34,10 +34,8 @@ def app_store() -> Store:
 class Call:
     dataset: StoredDataset
     body: dict[str, Any]
-
-    @property
-    def author(self) -> str:
-        return default_author()
+    author: str = ""
+    """The visitor's name."""
 
     @property
     def run(self) -> Run:
@@ -87,9 +85,9 @@ def pack(value: Any) -> bytes:
 def route(answer: Callable[[Call], Any]) -> Route:
     """`POST /sift/<dataset uid>/<function's name>` with a JSON object, answered off the event loop."""
 
-    def respond(uid: str, body: bytes) -> Response:
+    def respond(uid: str, body: bytes, author: str) -> Response:
         try:
-            content = pack(answer(Call(app_store().by_uid(uid), dict(json.loads(body)))))
+            content = pack(answer(Call(app_store().by_uid(uid), dict(json.loads(body)), author)))
         except SigSiftError as error:
             return PlainTextResponse(str(error), 503 if isinstance(error, StorageError) else 400)
         except Exception as error:
@@ -103,6 +101,7 @@ def route(answer: Callable[[Call], Any]) -> Route:
         )
 
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(respond, request.path_params["uid"], await request.body())
+        uid, author = request.path_params["uid"], visitor(request.headers)
+        return await run_in_threadpool(respond, uid, await request.body(), author)
 
     return Route(f"{PREFIX}/{{uid}}/{answer.__name__}", endpoint, methods=["POST"])

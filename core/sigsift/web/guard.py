@@ -1,10 +1,13 @@
 """Keeps other sites' pages away from the app, which has no sign-in as it listens on loopback only."""
 
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sigsift.web.visitors import NAME_COOKIE, introduce
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'none'"
@@ -35,7 +38,10 @@ class Guard:
                 MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
             await send(message)
 
-        if scope["type"] == "lifespan" or trusted(Headers(scope=scope)):
+        if scope["type"] == "lifespan":
+            await self.app(scope, receive, send)
+        elif trusted(Headers(scope=scope)):
+            introduce(scope, unquote(HTTPConnection(scope).cookies.get(NAME_COOKIE, "")))
             await self.app(scope, receive, send_with_policy)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})

@@ -1,0 +1,24 @@
+"""The routes without a server."""
+
+import os
+from contextlib import contextmanager
+from unittest import mock
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
+from sigsift.web import calls, server
+from sigsift.web.visitors import NAME_COOKIE
+
+HOME = "http://127.0.0.1:8501"
+
+
+@contextmanager
+def client_for(workspace, dataset, name="ada"):
+    """A signed-in visitor, for whom `client.post("act", json=...)` calls a route of the dataset."""
+    with mock.patch.dict(os.environ, SIGSIFT_WORKSPACE=str(workspace.store.root)):
+        calls.app_store.cache_clear()
+        app = Starlette(routes=server.ROUTES, middleware=server.MIDDLEWARE)
+        yield TestClient(app, f"{HOME}/sift/{dataset.stored.uid}", cookies={NAME_COOKIE: quote(name)})
+    calls.app_store.cache_clear()
