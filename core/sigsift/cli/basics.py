@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import sigsift
-from sigsift.cli.common import KIND, settings_option, with_workspace, workspace_option
+from sigsift.cli.common import KIND, settings_option, with_scheduler, with_workspace, workspace_option
 
 if TYPE_CHECKING:
     from sigsift.api import Workspace
@@ -48,6 +48,7 @@ def inspect(
 @click.option("--clusters", help="auto, kmeans, gmm, dbscan, hdbscan, spectral, spectralnet or grid.")
 @settings_option
 @with_workspace
+@with_scheduler
 def run(workspace: Workspace, dataset: str, paths: tuple[str, ...], **choices: Any) -> None:
     """Load files, folders, patterns or zips into DATASET, and cluster it."""
     workspace.run(dataset, paths, **choices)

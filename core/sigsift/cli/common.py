@@ -15,6 +15,8 @@ from sigsift.progress import Progress
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from sigsift.api import Workspace
+
 FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
 KIND = click.Choice(["fold", "spectrogram", "iq", "image", "table"], case_sensitive=False)
 
@@ -84,6 +86,22 @@ def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
             terminal.close()
 
     return opening
+
+
+def with_scheduler(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--scheduler`. It goes below `with_workspace`."""
+
+    @click.option(
+        "--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster, such as tcp://node1:8786."
+    )
+    @functools.wraps(command)
+    def connecting(workspace: Workspace, scheduler: str | None, **arguments: Any) -> None:
+        from sigsift.pipeline.remote import on_cluster
+
+        with on_cluster(scheduler, workspace.progress):
+            command(workspace, **arguments)
+
+    return connecting
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sigsift.cli.common import settings_option, with_workspace
+from sigsift.cli.common import settings_option, with_scheduler, with_workspace
 
 if TYPE_CHECKING:
     from sigsift.api import Workspace
@@ -25,6 +25,7 @@ _any_band = click.option(
 @click.option("--fresh", is_flag=True, help="Forget what MODEL learned from other datasets.")
 @settings_option
 @with_workspace
+@with_scheduler
 def train(workspace: Workspace, dataset: str, model: str, **options: Any) -> None:
     """Teach MODEL the labels of DATASET.
 
@@ -38,6 +39,7 @@ def train(workspace: Workspace, dataset: str, model: str, **options: Any) -> Non
 @click.argument("dataset")
 @_any_band
 @with_workspace
+@with_scheduler
 def apply(workspace: Workspace, model: str, dataset: str, any_band: bool) -> None:
     """Predict each item of DATASET, and cluster the unknown ones."""
     click.echo(workspace.apply(model, dataset, any_band))
@@ -54,6 +56,7 @@ def apply(workspace: Workspace, model: str, dataset: str, any_band: bool) -> Non
 @_any_band
 @settings_option
 @with_workspace
+@with_scheduler
 def watch(workspace: Workspace, folder: Path, **options: Any) -> None:
     """Identify files as they arrive in FOLDER, until Ctrl-C."""
     with contextlib.suppress(KeyboardInterrupt):

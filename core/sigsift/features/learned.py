@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -10,16 +10,24 @@ import numpy as np
 
 from sigsift.errors import SigSiftError
 from sigsift.features.base import Features, FeatureSet, Unavailable
+from sigsift.features.pretrained import Pretrained
 from sigsift.identify.card import read_card
 from sigsift.identify.intake import PORTABLE, Intake
 from sigsift.identify.learners import Verdicts
 from sigsift.identify.model import load_model
 from sigsift.methods import Param, build
-from sigsift.progress import Context
+from sigsift.progress import Context, Progress
 from sigsift.signals import IQ, KINDS, Fold, Image, Spectrogram, Table
 from sigsift.views import VIEWERS
 
 _TYPES = {"fold": Fold, "spectrogram": Spectrogram, "iq": IQ, "image": Image, "table": Table}
+_BLOCK = 1024
+
+
+def _judged(folder: Path, rows: np.ndarray, progress: Progress) -> np.ndarray:
+    """Packed verdicts."""
+    model = load_model(folder)
+    return model.learner.judge(model.weights, rows).packed()
 
 
 @dataclass(frozen=True)
@@ -74,21 +82,29 @@ class Learned(Features):
             signal = intake.prepared.apply(build(VIEWERS[kind], {}).plane(signal))
         return intake.features.describe(signal)
 
+    def fetch(self, progress: Progress) -> None:
+        if isinstance(front := self._front[1].features, Pretrained):
+            try:
+                front.fetch(progress)
+            except Unavailable as why:
+                raise SigSiftError(f"The model needs a pretrained network. {why}") from why
+
     def embed(self, described: np.ndarray, context: Context) -> np.ndarray:
-        try:
-            rows = self._front[1].features.embed(described, context)
-        except Unavailable as why:
-            raise SigSiftError(f"The model needs a pretrained network. {why}") from why
-        return rows if self._judges_last else load_model(self._folder).judge(rows).packed()
+        self.fetch(context.progress)
+        intake = self._front[1]
+        rows = intake.features.embed(described, context)
+        return rows if self._judges_last else _judged(self._folder, intake.rows(rows), context.progress)
 
     def verdicts(self, rows: Any, context: Context) -> Verdicts:
         """From what `embed` gave, or from a `Table`."""
-        model = load_model(self._folder)
         if isinstance(rows, Table):
             self._check(rows)
         if self._judges_last:
-            return model.judge(rows, context.progress)
-        return Verdicts.unpacked(rows, len(model.card.classes))
+            rows = self._front[1].rows(rows)
+            blocks = [rows[at : at + _BLOCK] for at in range(0, len(rows), _BLOCK)]
+            work, sizes = partial(_judged, self._folder), [len(block) for block in blocks]
+            rows = np.concatenate(list(context.each(work, blocks, sizes, "Identifying", context.progress)))
+        return Verdicts.unpacked(rows, len(read_card(self._folder).classes))
 
     def combine(self, rows: Any, context: Context) -> FeatureSet:
         verdicts = self.verdicts(rows, context)

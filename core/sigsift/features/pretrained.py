@@ -1,6 +1,7 @@
 """What a pretrained vision network sees in a picture."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -11,7 +12,7 @@ from sigsift.features.pictures import standardised, unit_square
 from sigsift.features.reduce import principal_components
 from sigsift.features.texture import TextureDescriptors
 from sigsift.methods import Param
-from sigsift.progress import Context
+from sigsift.progress import Context, Progress
 
 _COMPONENTS = 50
 _TEXTURE = TextureDescriptors()
@@ -34,8 +35,11 @@ class Pretrained(Features):
     def describe(self, signal: np.ndarray) -> np.ndarray:
         return np.rint(255 * unit_square(signal, self.pixels)).astype(np.uint8)
 
+    def fetch(self, progress: Progress) -> Path:
+        return model_folder(self.model, progress)
+
     def embed(self, described: np.ndarray, context: Context) -> np.ndarray:
-        folder = model_folder(self.model, context.progress)
+        folder = self.fetch(context.progress)
         from sigsift.features.vision_network import load
 
         margin = self.pixels // 4

@@ -1,10 +1,13 @@
 """Each item's description and features, cached batch by batch."""
 
+import functools
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -23,6 +26,15 @@ from sigsift.store.sources import SourceFile
 from sigsift.views import VIEWERS
 from sigsift.views.base import Viewer
 from sigsift.views.preparation import Preparation
+
+_EMBEDDED_AT_ONCE = 64
+
+
+@runtime_checkable
+class Downloading(Protocol):
+    """Features whose weights the caller gets first, as a cluster's workers may have no way out."""
+
+    def fetch(self, progress: Progress) -> object: ...
 
 
 @contextmanager
@@ -98,6 +110,22 @@ class Describer:
         return self.features.describe(signal)
 
 
+@contextmanager
+def _scratch(beside: Path) -> Iterator[Path]:
+    """Where tasks leave files. Whatever is not taken from there, as from a killed worker, is removed."""
+    folder = beside / f".{secrets.token_hex(4)}.partial.tasks"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _fresh(scratch: Path) -> Path:
+    """Each attempt at a task has a file of its own."""
+    return scratch / f"{secrets.token_hex(8)}.npy"
+
+
 @dataclass(frozen=True)
 class _Task:
     describer: Describer
@@ -108,33 +136,44 @@ class _Task:
     sources: dict[int, SourceFile]
 
 
-def _describe_again(task: _Task, progress: Progress) -> list[str]:
-    """Read a batch's items once more. Rows that cannot be had are left out, and reasons returned."""
+def _describe_again(scratch: Path, task: _Task, progress: Progress) -> tuple[Path, list[int], list[str]]:
+    """Read a batch's items once more. Returns the new file, its rows, and why any others are left out."""
     rows: list[int] = []
     problems = []
     rest = replace(task.describer, preparation=task.describer.preparation.rest)
-    with replacing(task.describer.described(task.folder)) as partial:
-        writer = RowWriter(partial)
-        for id, source in task.sources.items():
-            kept = len(rows)
-            try:
-                with reopened(source, task.kind) as (recording, viewer):
-                    for row in np.flatnonzero(task.wanted & (task.spans["source"] == id)):
-                        progress.step("", len(rows), task.wanted.sum())
-                        signal = task.describer.load(recording, viewer, source, as_span(task.spans[row]))
-                        writer.append(rest.describe(viewer, signal, task.spans["fingerprint"][row]))
-                        rows.append(int(row))
-            except SigSiftError as error:
-                if not isinstance(error.__cause__, ReadError):
-                    raise
-                del rows[kept:]
-                writer.keep(kept)
-                problems.append(str(error))
-        writer.close()
-        partial.touch()
-        np.save(_rows_file(task.describer, task.folder), np.array(rows, np.int64))
-    task.describer.embedded(task.folder).unlink(missing_ok=True)
-    return problems
+    writer = RowWriter(_fresh(scratch))
+    for id, source in task.sources.items():
+        kept = len(rows)
+        try:
+            with reopened(source, task.kind) as (recording, viewer):
+                for row in np.flatnonzero(task.wanted & (task.spans["source"] == id)):
+                    progress.step("", len(rows), task.wanted.sum())
+                    signal = task.describer.load(recording, viewer, source, as_span(task.spans[row]))
+                    writer.append(rest.describe(viewer, signal, task.spans["fingerprint"][row]))
+                    rows.append(int(row))
+        except SigSiftError as error:
+            if not isinstance(error.__cause__, ReadError):
+                raise
+            del rows[kept:]
+            writer.keep(kept)
+            problems.append(str(error))
+    writer.close()
+    writer.path.touch()
+    return writer.path, rows, problems
+
+
+def _redescribe(tasks: list[_Task], progress: Progress) -> Iterator[str]:
+    """Yields the problems. An interruption leaves each batch described as before, anew, or not at all."""
+    with _scratch(tasks[0].folder) as scratch:
+        work, sizes = functools.partial(_describe_again, scratch), [task.wanted.sum() for task in tasks]
+        results = spread(work, tasks, sizes, "Describing items", progress)
+        for task, (made, rows, problems) in zip(tasks, results, strict=True):
+            task.describer.embedded(task.folder).unlink(missing_ok=True)
+            task.describer.described(task.folder).unlink(missing_ok=True)
+            with replacing(_rows_file(task.describer, task.folder)) as partial:
+                np.save(partial, np.array(rows, np.int64))
+            made.replace(task.describer.described(task.folder))
+            yield from problems
 
 
 def _rows_file(describer: Describer, folder: Path) -> Path:
@@ -159,10 +198,7 @@ def describe_missing(
         if not np.isin(np.flatnonzero(mask), _rows_held(describer, batch.folder, batch.count)).all():
             sources = {id: items.sources[id] for id in dict.fromkeys(spans["source"][mask].tolist())}
             tasks.append(_Task(describer, kind, batch.folder, spans, mask, sources))
-    results = spread(
-        _describe_again, tasks, [task.wanted.sum() for task in tasks], "Describing items", progress
-    )
-    problems = [problem for result in results for problem in result]
+    problems = list(_redescribe(tasks, progress)) if tasks else []
     held = np.concatenate(
         [batch.first + _rows_held(describer, batch.folder, batch.count) for batch in items.batches]
     )
@@ -179,32 +215,38 @@ def describe_missing(
 
 def embedded_rows(items: Items, numbers: np.ndarray, describer: Describer, context: Context) -> np.ndarray:
     """A row for each of `numbers`, which are ascending and described."""
-    parts, done = [], 0
-    for batch in items.batches:
-        rows = _rows_held(describer, batch.folder, batch.count)
-        mine = np.isin(batch.first + rows, numbers)
-        if not mine.any():
-            continue
-        target, described = describer.embedded(batch.folder), describer.described(batch.folder)
-        if not target.exists():
-            _embed(described, target, describer.features, context, done, len(numbers))
-        parts.append(load_array(target) if mine.all() else load_array(target)[mine])
-        done += len(parts[-1])
+    wanted = np.zeros(len(items.spans), bool)
+    wanted[numbers] = True
+    masks = {b.folder: wanted[b.first + _rows_held(describer, b.folder, b.count)] for b in items.batches}
+    masks = {folder: mask for folder, mask in masks.items() if mask.any()}
+    if missing := {f: len(mask) for f, mask in masks.items() if not describer.embedded(f).exists()}:
+        _embed_batches(missing, describer, context)
+    stacks = ((load_array(describer.embedded(folder)), mask) for folder, mask in masks.items())
+    parts = [stack if mask.all() else stack[mask] for stack, mask in stacks]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _embed(
-    described: Path, target: Path, features: Features, context: Context, done: int, total: int
-) -> None:
+def _embed_batches(counts: dict[Path, int], describer: Describer, context: Context) -> None:
+    """Without a cluster this stays in one process, as a network uses every core, or the GPU, by itself."""
+    features, stacks = describer.features, [describer.described(folder) for folder in counts]
     if type(features).embed is Features.embed:
-        described.replace(target)
+        for folder, stack in zip(counts, stacks, strict=True):
+            stack.replace(describer.embedded(folder))
         return
-    stack, step = load_array(described), 64
-    parts = []
-    for at in range(0, len(stack), step):
-        context.progress.step("Computing features", min(done + at, total), total)
-        parts.append(features.embed(np.array(stack[at : at + step]), context))
-    with replacing(target) as partial:
-        np.save(partial, np.concatenate(parts))
-    del stack
-    described.unlink()
+    if isinstance(features, Downloading):
+        features.fetch(context.progress)
+    with _scratch(stacks[0].parent) as scratch:
+        work = functools.partial(_embed, features, scratch)
+        results = context.each(work, stacks, list(counts.values()), "Computing features", context.progress)
+        for folder, stack, made in zip(counts, stacks, results, strict=True):
+            made.replace(describer.embedded(folder))
+            stack.unlink(missing_ok=True)
+
+
+def _embed(features: Features, scratch: Path, described: Path, progress: Progress) -> Path:
+    stack, parts = load_array(described), []
+    for at in range(0, len(stack), _EMBEDDED_AT_ONCE):
+        progress.step("", at, len(stack))
+        parts.append(features.embed(np.array(stack[at : at + _EMBEDDED_AT_ONCE]), Context(progress=progress)))
+    np.save(made := _fresh(scratch), np.concatenate(parts))
+    return made

@@ -3,17 +3,25 @@
 import contextlib
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, Future
+from itertools import islice
+from typing import Protocol, TypeVar
 
 import psutil
 
 from sigsift.errors import SigSiftError
-from sigsift.progress import Progress
+from sigsift.progress import RUNNER, Progress, in_turn
 
 T = TypeVar("T")
 R = TypeVar("R")
 _MAX_PROCESSES = 16
+_AHEAD = 4
+"""Tasks under way for each worker. It bounds the results that wait here for an earlier one."""
+_POLL_S = 0.25
+_IDLE_S = 60
+_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def kill_tree(pid: int) -> None:
@@ -38,14 +46,65 @@ def end_with(pid: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class _Share(Progress):
-    """Reports within one task as a part of the whole."""
+class Pool(Protocol):
+    """Processes that take tasks: this machine's, or a cluster's."""
 
-    def __init__(self, whole: Progress, stage: str, done: float, size: float, total: float) -> None:
-        self._report = lambda share: whole.step(stage, done + size * share, total)
+    def workers(self) -> int:
+        """How many there are now. Asked again and again while results are awaited."""
 
-    def step(self, stage: str, done: float = 0, total: float = 0) -> None:
-        self._report(done / total if total else 0)
+    def submit(self, work: Callable[[T, Progress], R], task: T) -> Future[R]: ...
+
+    def abandon(self, futures: Sequence[Future[R]]) -> None:
+        """Stop these tasks, whether or not they have begun."""
+
+
+def in_order(
+    pool: Pool,
+    work: Callable[[T, Progress], R],
+    tasks: Sequence[T],
+    sizes: Sequence[float],
+    stage: str,
+    progress: Progress,
+) -> Iterator[R]:
+    """The counterpart of `in_turn` that keeps a pool busy. Leaving early stops the remaining tasks."""
+    done, total, waiting, begun = 0.0, sum(sizes), iter(tasks), deque[Future[R]]()
+    try:
+        for size in sizes:
+            while True:
+                progress.step(stage, done, total)
+                room = _AHEAD * max(pool.workers(), 1) - len(begun)
+                begun.extend(pool.submit(work, task) for task in islice(waiting, max(room, 0)))
+                with contextlib.suppress(TimeoutError):
+                    begun[0].exception(_POLL_S)
+                    break
+            yield begun.popleft().result()
+            done += size
+    finally:
+        if begun:
+            pool.abandon(begun)
+
+
+class _Processes:
+    def __init__(self, cores: int) -> None:
+        from joblib.externals.loky import get_reusable_executor
+
+        self._count = min(cores, _MAX_PROCESSES)
+        self._executor = get_reusable_executor(
+            self._count,
+            timeout=_IDLE_S,
+            initializer=end_with,
+            initargs=(os.getpid(),),
+            env=dict.fromkeys(_THREAD_SETTINGS, "1"),
+        )
+
+    def workers(self) -> int:
+        return self._count
+
+    def submit(self, work: Callable[[T, Progress], R], task: T) -> Future[R]:
+        return self._executor.submit(work, task, Progress())
+
+    def abandon(self, futures: Sequence[Future[R]]) -> None:
+        self._executor.shutdown(kill_workers=True)
 
 
 def spread(
@@ -55,31 +114,25 @@ def spread(
     stage: str,
     progress: Progress,
 ) -> Iterator[R]:
-    """`work` on each task. A single task runs here, which saves starting processes."""
-    done, total = 0.0, sum(sizes)
-    if len(tasks) < 2:
-        yield from (work(task, _Share(progress, stage, 0, total, total)) for task in tasks)
+    """`work` on each task: on the cluster if one is connected, else on every core.
+
+    A cluster may run a task twice, even at once. So `work` writes only to paths that it names afresh, and
+    leaves the database, and putting files in place, to the caller.
+    """
+    if RUNNER.get() is not in_turn or len(tasks) < 2 or _cores() < 2:
+        yield from RUNNER.get()(work, tasks, sizes, stage, progress)
         return
-    from concurrent.futures import BrokenExecutor
-
-    from joblib import Parallel, cpu_count, delayed
-
-    progress.step(stage, 0, total)
-    pool = Parallel(
-        min(cpu_count(), _MAX_PROCESSES),
-        return_as="generator",
-        batch_size=1,
-        max_nbytes=None,
-        initializer=end_with,
-        initargs=(os.getpid(),),
-    )
     try:
-        for size, result in zip(sizes, pool(delayed(work)(task, Progress()) for task in tasks), strict=True):
-            yield result
-            done += size
-            progress.step(stage, done, total)
+        yield from in_order(_Processes(_cores()), work, tasks, sizes, stage, progress)
     except BrokenExecutor as error:
         raise SigSiftError(
             "A reading process was stopped, most likely for lack of memory. Close other programs and "
             "run again: what was read so far is kept."
         ) from error
+
+
+def _cores() -> int:
+    """Allows for affinity and a container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
