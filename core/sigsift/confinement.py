@@ -12,7 +12,7 @@ from pathlib import Path
 from sigsift.errors import ReadError
 
 _VARIABLE = "SIGSIFT_CONFINEMENT"
-_DATA_IN_WORKSPACE = ("uploads", "unpacked", "demos", "models", "restore")
+_DATA_IN_WORKSPACE = ("uploads", "unpacked", "demos", "models", "encoders", "restore")
 PATH_SETTINGS = {"psf", "encoder", "weights", "model"}
 
 

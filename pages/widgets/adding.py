@@ -7,8 +7,9 @@ import streamlit as st
 
 from pages.widgets import session
 from pages.widgets.forms import settings_form
-from pages.widgets.text import show_error
+from pages.widgets.text import literal, show_error
 from sigsift.api import Dataset
+from sigsift.confinement import allowed_folders, confined, typed_path
 from sigsift.errors import SigSiftError
 from sigsift.jobs.submitting import submit_run
 from sigsift.pipeline.uploads import keep_uploads
@@ -31,12 +32,21 @@ def _name_for(path: str) -> str:
     return parts[-1][:100] if parts else "Dataset"
 
 
+def _path_input() -> str:
+    folders = allowed_folders() or [Path("~/observations")]
+    example = f"{folders[0]}  or  {folders[0] / '**' / '*.ar'}"
+    path = st.text_input("Folder, file, pattern or zip", placeholder=example)
+    if confined():
+        st.caption(literal(f"On the server, within {', '.join(map(str, folders))}"))
+    return path.strip().strip("\"'")
+
+
 def adding_panel(current: Dataset | None) -> None:
+    uploads_only = confined() and not allowed_folders()
     with st.form("adding", clear_on_submit=True, border=False):
-        path = st.text_input(
-            "Folder, file, pattern or zip", placeholder="~/observations  or  ~/observations/**/*.ar"
-        )
-        uploads = st.file_uploader("Or upload files", accept_multiple_files=True)
+        path = "" if uploads_only else _path_input()
+        label = "Upload files, or a zip" if uploads_only else "Or upload files"
+        uploads = st.file_uploader(label, accept_multiple_files=True)
         names = [None, *(dataset.name for dataset in session.store().datasets())]
         left, right = st.columns(2)
         name = left.text_input("Name of a new dataset", placeholder="The folder's name")
@@ -48,13 +58,17 @@ def adding_panel(current: Dataset | None) -> None:
             settings = {f"read.{key}": value for key, value in settings_form(ReadOptions, {}, "read").items()}
         if not st.form_submit_button("Load and analyse", type="primary"):
             return
-    store, path = session.store(), path.strip().strip("\"'")
+    store = session.store()
     try:
         if not path and not uploads:
-            raise SigSiftError("Give a folder, file, pattern or zip, or upload some files.")
+            raise SigSiftError(
+                "Upload some files."
+                if uploads_only
+                else "Give a folder, file, pattern or zip, or upload some files."
+            )
         if into and name.strip():
             raise SigSiftError("Either name a new dataset or choose one to add to, not both.")
-        paths = [Path(path)] if path else []
+        paths = [typed_path(path)] if path else []
         if uploads:
             paths.append(keep_uploads(store.root, [(upload.name, upload.getvalue()) for upload in uploads]))
         chosen = into or name.strip() or store.free_name(_name_for(path or uploads[0].name))

@@ -1,4 +1,4 @@
-"""Any format, made in the background, as a download or at a place on this computer."""
+"""Any format, made in the background, as a download or at a place on the server's disk."""
 
 from pathlib import Path
 
@@ -6,7 +6,9 @@ import streamlit as st
 
 from pages.widgets import session
 from pages.widgets.jobs import jobs_panel, latest_jobs
-from pages.widgets.text import literal
+from pages.widgets.text import literal, show_error
+from sigsift.confinement import allowed_folders, confined
+from sigsift.errors import SigSiftError
 from sigsift.exports.formats import FORMATS, formats_for
 from sigsift.exports.names import file_name
 from sigsift.exports.selection import Selection
@@ -47,18 +49,30 @@ def _destination(selection: Selection, format: str) -> None:
     browser.caption(literal(name if suffixes else f"{name}.zip"))
     if browser.button("Prepare download", type="primary", disabled=empty):
         submit_export(session.store(), selection, format, Path(name), download=True)
-    with disk.form(f"write {name}", border=False):
-        st.markdown("**To this computer's disk**")
-        path = st.text_input("File" if suffixes else "Folder", str(Path.home() / name)).strip()
+    with disk:
+        _to_disk(selection, format, name)
+
+
+def _to_disk(selection: Selection, format: str, name: str) -> None:
+    st.markdown("**To the server's disk**" if confined() else "**To this computer's disk**")
+    if not (folders := allowed_folders() if confined() else [Path.home()]):
+        st.caption("This server's owner has allowed no folder, so it gives only downloads.")
+        return
+    single = bool(FORMATS[format].suffixes)
+    with st.form(f"write {name}", border=False):
+        path = st.text_input("File" if single else "Folder", str(folders[0] / name)).strip()
         with st.container(horizontal=True, vertical_alignment="center"):
-            write = st.form_submit_button("Write", disabled=empty)
-            overwrite = st.checkbox(
-                "Replace the file if it exists" if suffixes else "Replace an earlier export there"
+            write = st.form_submit_button("Write", disabled=not len(selection.numbers))
+            overwrite = not confined() and st.checkbox(
+                "Replace the file if it exists" if single else "Replace an earlier export there"
             )
     if write and not path:
         st.error("Say where to write it.")
     elif write:
-        submit_export(session.store(), selection, format, Path(path), overwrite)
+        try:
+            submit_export(session.store(), selection, format, Path(path), overwrite)
+        except SigSiftError as error:
+            show_error(error)
 
 
 def _outcome(selection: Selection, format: str) -> None:

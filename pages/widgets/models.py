@@ -9,7 +9,9 @@ from pages.widgets.forms import settings_form, summary
 from pages.widgets.jobs import jobs_panel
 from pages.widgets.text import literal, show_error
 from sigsift.api import Dataset
+from sigsift.confinement import confined
 from sigsift.errors import SigSiftError
+from sigsift.exports.names import file_name
 from sigsift.identify.card import Card, read_card
 from sigsift.identify.learners import LEARNERS
 from sigsift.store.models import find_model, model_names
@@ -53,6 +55,10 @@ def _training(dataset: Dataset, busy: bool) -> None:
         settings = settings_form(LEARNERS[method], {}, f"train {method}")
     fresh = name in model_names(stored.root) and st.checkbox("Forget what it learned from other datasets")
     if st.button("Train", type="primary", disabled=busy or not name.strip()):
+        if confined() and file_name(name.strip()) != name.strip():
+            raise SigSiftError(
+                f"A shared server keeps models in its workspace. Try the name {file_name(name.strip())}."
+            )
         _submit(dataset, "train", "Train", model=name, method=method, settings=settings, fresh=fresh)
 
 

@@ -1,11 +1,14 @@
 """The workspace and dataset that this browser tab is looking at. The URL holds the dataset's name."""
 
+import html
+
 import streamlit as st
 
 from sigsift.api import Dataset
 from sigsift.progress import Progress
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.workspace import Store
+from sigsift.web import signing_in
 from sigsift.web.calls import app_store
 from sigsift.web.visitors import visitor
 
@@ -37,8 +40,18 @@ def current() -> Dataset | None:
     return Dataset(store().dataset(name), author(), Progress()) if name else None
 
 
-def dataset_picker() -> None:
-    """Sits in the top bar of every page."""
+def top_bar() -> None:
+    """The dataset and the visitor's name, on every page."""
+    if read_only():
+        badge = '<span title="You can look, and download labels. Nothing can be changed.">Read-only</span>'
+    else:
+        name = html.escape(author())
+        badge = f'<a href="{signing_in.PATH}" title="Your labels are saved under {name}">{name}</a>'
+    st.container(key="visitor").html(badge)
+    _dataset_picker()
+
+
+def _dataset_picker() -> None:
     if (dataset := current()) is None:
         return
     st.session_state["chosen"] = st.session_state["picker"] = dataset.name

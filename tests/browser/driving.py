@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager
 
@@ -20,11 +21,12 @@ PATIENCE_MS = int(os.environ.get("SIGSIFT_TEST_PATIENCE_MS", 120_000))
 class App:
     """`with App(workspace) as app:` serves at `app.url`. After `stop`, `start` uses the same port."""
 
-    def __init__(self, workspace, command=(sys.executable, "-m", "sigsift"), cwd=None):
+    def __init__(self, workspace, command=(sys.executable, "-m", "sigsift"), cwd=None, options=()):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.command = [*command, "serve", "--no-browser", f"--port={self.port}", "-w", str(workspace)]
+        self.command += map(str, options)
         self.cwd = cwd
 
     def start(self):
@@ -34,6 +36,10 @@ class App:
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
                 direct.open(f"{self.url}/_stcore/health", timeout=5).close()
+            except urllib.error.HTTPError as refusal:
+                if refusal.code == 401:  # a shared server, which is up
+                    return self
+                time.sleep(0.05)
             except OSError:
                 time.sleep(0.05)
             else:

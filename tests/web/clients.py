@@ -8,8 +8,10 @@ from urllib.parse import quote
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
+from sigsift.store.access_token import read_token, replace_token
 from sigsift.web import calls, server
-from sigsift.web.visitors import NAME_COOKIE
+from sigsift.web.site import Site
+from sigsift.web.visitors import NAME_COOKIE, Passes
 
 HOME = "http://127.0.0.1:8501"
 
@@ -19,6 +21,8 @@ def client_for(workspace, dataset, name="ada"):
     """A signed-in visitor, for whom `client.post("act", json=...)` calls a route of the dataset."""
     with mock.patch.dict(os.environ, SIGSIFT_WORKSPACE=str(workspace.store.root)):
         calls.app_store.cache_clear()
-        app = Starlette(routes=server.ROUTES, middleware=server.MIDDLEWARE)
-        yield TestClient(app, f"{HOME}/sift/{dataset.stored.uid}", cookies={NAME_COOKIE: quote(name)})
+        app = Starlette(routes=server.ROUTES, middleware=server.middleware(Site()))
+        passes = Passes(read_token(workspace.store.root) or replace_token(workspace.store.root))
+        cookies = {NAME_COOKIE: quote(name), passes.cookie: passes.issue()}
+        yield TestClient(app, f"{HOME}/sift/{dataset.stored.uid}", cookies=cookies)
     calls.app_store.cache_clear()

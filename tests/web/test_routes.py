@@ -1,22 +1,15 @@
 import json
 
 import pytest
-from starlette.applications import Starlette
-from starlette.testclient import TestClient
 
-from sigsift.web import calls, server
 from tests.pictures import labels_by_file
-
-HOME = "http://127.0.0.1:8501"
+from tests.web.clients import HOME, client_for
 
 
 @pytest.fixture
-def client(workspace, pictures, monkeypatch):
-    monkeypatch.setenv("SIGSIFT_WORKSPACE", str(workspace.store.root))
-    calls.app_store.cache_clear()
-    app = Starlette(routes=server.ROUTES, middleware=server.MIDDLEWARE)
-    yield TestClient(app, f"{HOME}/sift/{pictures.stored.uid}")
-    calls.app_store.cache_clear()
+def client(workspace, pictures):
+    with client_for(workspace, pictures) as client:
+        yield client
 
 
 def header(reply):
@@ -61,3 +54,8 @@ def test_a_refused_action_does_not_stop_the_next(client, pictures):
 def test_only_listed_assets_are_served(client):
     assert client.get(f"{HOME}/sift/assets/api.js").status_code == 200
     assert client.get(f"{HOME}/sift/assets/..%2Fapp.py").status_code == 404
+
+
+def test_an_unchanged_asset_is_not_sent_again(client):
+    tag = client.get(f"{HOME}/sift/assets/api.js").headers["etag"]
+    assert client.get(f"{HOME}/sift/assets/api.js", headers={"If-None-Match": tag}).status_code == 304

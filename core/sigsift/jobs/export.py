@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from sigsift.confinement import confined, typed_path
 from sigsift.exports import writing
 from sigsift.exports.formats import FORMATS
 from sigsift.exports.selection import Selection
@@ -33,9 +34,10 @@ def submit_export(
         out = Path(secrets.token_hex(8), out.name)
     arguments = {
         "format": format,
-        "out": str(out if download else out.expanduser().absolute()),
+        "out": str(out if download else typed_path(out, writing=True)),
         "overwrite": overwrite,
         "download": download,
+        "ticket": secrets.token_hex(8),
         "run": selection.run and selection.run.id,
         **{name: getattr(selection, name) for name in _LIMITS},
     }
@@ -74,12 +76,16 @@ def export(
     overwrite: bool,
     download: bool,
     run: int | None,
+    ticket: str,
     **limits: Any,
 ) -> str:
     selection = Selection(dataset, dataset.run(run) if run else None, **limits)
     what = f"{FORMATS[format].title}, from {counted(len(selection.numbers))}"
     if not download:
-        writing.export(selection, Path(out), format, overwrite, progress)
+        # On a shared server, what is already in an allowed folder is not a visitor's to replace.
+        writing.export(
+            selection, typed_path(out, writing=True), format, overwrite and not confined(), progress, ticket
+        )
         return f"{what}: written to {out}."
     target = _download_path(dataset, format, out)
     shutil.rmtree(target.parents[1], ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Folders and patterns to files."""
+"""Folders and patterns to files, within what a shared server may use."""
 
 import glob
 import os
@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from sigsift.confinement import confined, is_permitted, refusal, typed_path
+from sigsift.errors import ReadError
 from sigsift.readers import sigmf
+from sigsift.store.files import content_key
 from sigsift.store.sources import SourceFile
 
 _STRAY_SUFFIXES = {
@@ -22,6 +25,12 @@ class Found:
     named: bool = False
     """Whether the user named this very file, so that it is never passed over in silence."""
 
+    def __post_init__(self) -> None:
+        """Whichever way a file was come by, it is looked at only as one of these."""
+        path = self.source.path
+        if confined() and not (is_permitted(path) and all(map(is_permitted, sigmf.companions(path)))):
+            object.__setattr__(self, "source", self.source.skipped(refusal()))
+
     @property
     def stray(self) -> bool:
         """Whether it is, if no reader knows it, the sort of file that lies about in data folders."""
@@ -36,6 +45,8 @@ def hidden(name: str) -> bool:
 
 
 def _found(path: Path, name: PurePath, named: bool = False) -> Found:
+    if not is_permitted(path):
+        return Found(SourceFile(path, name.as_posix()))
     shown = name.with_name(sigmf.primary(path).name).as_posix()
     source = SourceFile(sigmf.primary(path), shown)
     if (printable := os.fsencode(source.path).decode(errors="replace")) != str(source.path):
@@ -53,7 +64,10 @@ def walk(folder: Path, base: Path, prefix: str = "", avoid: Path | None = None) 
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not hidden(name))
+        # A folder that may not be entered is refused just as a file is, or a link that leads nowhere.
+        barred = [name for name in folders if not is_permitted(Path(parent, name))]
+        files += [name for name in barred if Path(parent, name) != avoid]
+        folders[:] = sorted(name for name in folders if not hidden(name) and name not in barred)
         below = PurePath(prefix, Path(parent).relative_to(base))
         yield from (_found(Path(parent, name), below / name) for name in sorted(files) if not hidden(name))
     for error in errors:
@@ -61,13 +75,23 @@ def walk(folder: Path, base: Path, prefix: str = "", avoid: Path | None = None) 
         yield Found(SourceFile(Path(error.filename), Path(error.filename).name).skipped(problem))
 
 
+def _matches(pattern: Path) -> list[Path]:
+    """Those that lie behind a link to elsewhere are dropped in silence: their names are not to be known."""
+    paths = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207 (it is absolute)
+    return sorted(filter(is_permitted, paths))
+
+
 def _expand(given: str, workspace: Path) -> Iterator[Found]:
-    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links keep the user's names)
+    try:
+        path = typed_path(given)
+    except ReadError as error:
+        yield Found(SourceFile(workspace / "refused" / content_key(given), given).skipped(error))
+        return
     if path.is_dir():
         yield from walk(path, path, avoid=workspace)
     elif path.exists():
         yield _found(path, PurePath(path.name), named=True)
-    elif matches := sorted(map(Path, glob.glob(str(path), recursive=True))):  # noqa: PTH207 (it is absolute)
+    elif matches := _matches(path):
         base = next(parent for parent in path.parents if glob.escape(str(parent)) == str(parent))
         for match in matches:
             yield from (
@@ -92,5 +116,6 @@ def distinct(files: Iterable[Found]) -> list[Found]:
     by_path: dict[Path, Found] = {}
     for found in files:
         by_path.setdefault(found.source.path, found)
-    companions = {companion for path in by_path for companion in sigmf.companions(path)}
+    usable = (path for path, found in by_path.items() if found.source.state != "skipped")
+    companions = {companion for path in usable for companion in sigmf.companions(path)}
     return [found for path, found in by_path.items() if path not in companions]

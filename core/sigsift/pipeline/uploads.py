@@ -3,8 +3,15 @@
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
+from pathvalidate import sanitize_filename
+
 from sigsift.errors import SigSiftError
-from sigsift.store.files import content_key, flush, replacing
+from sigsift.store.files import content_key, replacing
+
+
+def upload_name(given: str) -> str:
+    """Never a path, nor hidden. Otherwise unchanged if this system permits, since label files go by it."""
+    return sanitize_filename(PureWindowsPath(given).name, "_", platform="auto").lstrip(".") or "upload"
 
 
 def keep_uploads(root: Path, files: list[tuple[str, bytes]]) -> Path:
@@ -15,14 +22,13 @@ def keep_uploads(root: Path, files: list[tuple[str, bytes]]) -> Path:
         partial.mkdir()
         for name, data in named.items():
             (partial / name).write_bytes(data)
-            flush(partial / name)
     return folder
 
 
 def _distinct(files: list[tuple[str, bytes]]) -> Mapping[str, bytes]:
     named: dict[str, bytes] = {}
     for given, data in files:
-        name = PureWindowsPath(given).name.lstrip(".") or "upload"
+        name = upload_name(given)
         if named.setdefault(name, data) != data:
             raise SigSiftError(f"Two different uploads are called {name}. Add them one after the other.")
     return named

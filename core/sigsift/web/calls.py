@@ -4,13 +4,14 @@ import base64
 import functools
 import json
 import logging
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
@@ -27,7 +28,7 @@ PREFIX = "/sift"
 @functools.cache
 def app_store() -> Store:
     """The workspace that this process serves."""
-    return Store()
+    return Store(read_only=os.environ.get("SIGSIFT_READ_ONLY", "") not in ("", "0"))
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,10 @@ def route(answer: Callable[[Call], Any]) -> Route:
         )
 
     async def endpoint(request: Request) -> Response:
-        uid, author = request.path_params["uid"], visitor(request.headers)
-        return await run_in_threadpool(respond, uid, await request.body(), author)
+        try:
+            body = await request.body()
+        except ClientDisconnect:
+            return Response(status_code=400)
+        return await run_in_threadpool(respond, request.path_params["uid"], body, visitor(request.headers))
 
     return Route(f"{PREFIX}/{{uid}}/{answer.__name__}", endpoint, methods=["POST"])
