@@ -29,4 +29,6 @@ panels = {
     "When and where": lambda: occurrence_panel(selection),
     "Import labels": lambda: label_import(dataset),
 }
+if session.read_only():
+    panels = {title: panels[title] for title in ("Label table", "When and where")}
 lazy_tabs(panels, "export tab")

@@ -14,6 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
+from sigsift.confinement import checked_setting
 from sigsift.errors import SigSiftError
 
 T = TypeVar("T")
@@ -65,7 +66,7 @@ class Setting:
         if self.type is bool:
             return _TRUTH[text.lower()]
         if self.type is str:
-            return text
+            return checked_setting(self.name, text, self.default)
         number = float(text)
         low, high = self.param.low, self.param.high
         inside = (low is None or number >= low) and (high is None or number <= high)

@@ -10,6 +10,7 @@ COMMANDS: Registry[click.Command] = Registry(
     __name__,
     {
         "serve": "serve:serve",
+        "token": "serve:token",
         "inspect": "basics:inspect",
         "run": "basics:run",
         "demo": "basics:demo",
@@ -28,6 +29,15 @@ COMMANDS: Registry[click.Command] = Registry(
         "restore": "restore:restore",
         "restore-train": "restore:train",
         "restore-simulate": "restore:simulate",
+        "history": "team:history",
+        "disagreements": "team:disagreements",
+        "settle": "team:settle",
+        "relink": "relink:relink",
+        "backup": "care:backup",
+        "recover": "care:recover",
+        "delete": "care:delete",
+        "undelete": "care:undelete",
+        "clear-cache": "care:clear_cache",
     },
 )
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sigsift.cli.common import with_workspace
+from sigsift.cli.common import with_scheduler, with_workspace
 
 if TYPE_CHECKING:
     from sigsift.api import Workspace
@@ -23,6 +23,7 @@ _run_option = click.option(
 @click.option("--csv", is_flag=True, help="Print the table as CSV.")
 @click.option("--pick", type=click.IntRange(1), metavar="RUN", help="Only make this run the current one.")
 @with_workspace
+@with_scheduler
 def compare(workspace: Workspace, dataset: str, run: int | None, csv: bool, pick: int | None) -> None:
     """Run every clusterer on the same features, and print their scores."""
     from sigsift.pipeline import comparing

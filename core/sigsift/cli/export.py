@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sigsift.cli.common import with_workspace
+from sigsift.cli.common import with_scheduler, with_workspace
 
 if TYPE_CHECKING:
     from sigsift.api import Workspace
@@ -48,6 +48,7 @@ class _ListingFormats(click.Command):
 )
 @click.option("--run", type=int, help="Take clusters from this run. Default: the current one.")
 @with_workspace
+@with_scheduler
 def export(workspace: Workspace, dataset: str, out: Path, **options: Any) -> None:
     """Write labels, annotations, masks, training sets, figures or a report."""
     from sigsift.pipeline.naming import counted

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sigsift.cli.common import with_workspace
+from sigsift.cli.common import with_scheduler, with_workspace
 from sigsift.masks.choices import REMEDIES
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.argument("remedy", required=False, type=click.Choice(list(REMEDIES)), metavar="[REMEDY]")
 @click.option("--suggested", is_flag=True, help="Give each label that has no remedy the suggested one.")
 @with_workspace
+@with_scheduler
 def remedy(
     workspace: Workspace, dataset: str, label: str | None, remedy: str | None, suggested: bool
 ) -> None:

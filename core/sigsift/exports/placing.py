@@ -6,7 +6,6 @@ are unchanged, are ever replaced or removed there.
 
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,9 +13,12 @@ from stat import S_ISDIR
 
 from sigsift.errors import SigSiftError
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.files import content_key, replacing
+from sigsift.store.files import content_key, flush, replacing
+from sigsift.store.scratch import scratch, sweep
 
 _AGAIN = "Choose another name, or overwrite it (--overwrite)."
+UNFINISHED = "EXPORT-UNFINISHED.txt"
+"""Stands in a folder while files are moved into it one by one, which no system can do in one step."""
 Stamps = dict[str, list[int]]
 """Each file's size and modification time, by path within a folder. A folder has none."""
 
@@ -45,24 +47,26 @@ def placing_folder(dataset: StoredDataset, out: Path, overwrite: bool) -> Iterat
     out = out.resolve()
     if out.exists() and not out.is_dir():
         raise SigSiftError(f"{out} is a file, and this format writes a folder. Choose another name.")
+    sweep(out)
+    overwrite = overwrite or (out / UNFINISHED).exists()
     if out.exists() and any(out.iterdir()) and not overwrite:
         raise SigSiftError(f"{out} exists already, and is not empty. {_AGAIN}")
     out.parent.mkdir(parents=True, exist_ok=True)
     record = dataset.root / "exported" / f"{content_key(str(out))}.json"
-    with tempfile.TemporaryDirectory(".partial", ".", out if out.exists() else out.parent) as staging:
-        made = Path(staging) / "export"
+    with scratch(out if out.exists() else out.parent, "export") as made:
         yield made
+        flush(made)
         new = _stamps(made, (path.relative_to(made).as_posix() for path in made.rglob("*")))
         if out.exists():
             _merge(dataset, made, new, out, record, overwrite)
         else:
-            _remember(record, new)
+            _remember(dataset, record, [new])
             made.rename(out)
 
 
 def _merge(dataset: StoredDataset, made: Path, new: Stamps, out: Path, record: Path, overwrite: bool) -> None:
-    written = json.loads(record.read_text()) if overwrite and record.exists() else {}
-    ours = {name: stamp for name, stamp in _stamps(out, written).items() if stamp == written[name]}
+    written: list[Stamps] = json.loads(record.read_text()) if overwrite and record.exists() else []
+    ours = {name: now for each in written for name, now in _stamps(out, each).items() if now == each[name]}
     sources = _sources(dataset)
     # A link is needless in the very place that it leads to.
     new = {name: stamp for name, stamp in new.items() if (made / name).resolve() != _location(out / name)}
@@ -74,18 +78,17 @@ def _merge(dataset: StoredDataset, made: Path, new: Stamps, out: Path, record: P
                 f"{out / name} was not written by an export from this workspace, or has been changed since, "
                 "so it is not replaced. Move it away, or choose another folder."
             )
-    try:
-        for name in sorted(new):
-            if new[name]:
-                (made / name).replace(out / name)
-            else:
-                (out / name).mkdir(exist_ok=True)
-            ours[name] = new[name]
-        for name in sorted(ours.keys() - new.keys(), reverse=True):
-            if _location(out / name) not in sources:
-                _remove(out / name)
-    finally:  # so that an export that was stopped part way can be run again
-        _remember(record, ours)
+    _remember(dataset, record, [ours, new])  # both, so that a stopped export can be run again
+    (out / UNFINISHED).write_text("This export was stopped part way. Run it again before using it.\n")
+    for name in sorted(new):
+        if new[name]:
+            (made / name).replace(out / name)
+        else:
+            (out / name).mkdir(exist_ok=True)
+    for name in sorted(ours.keys() - new.keys(), reverse=True):
+        if _location(out / name) not in sources:
+            _remove(out / name)
+    (out / UNFINISHED).unlink()
 
 
 def _remove(path: Path) -> None:
@@ -106,9 +109,10 @@ def _stamps(folder: Path, names: Iterable[str]) -> Stamps:
     return {name: [] if S_ISDIR(s.st_mode) else [s.st_size, s.st_mtime_ns] for name, s in found.items()}
 
 
-def _remember(record: Path, stamps: Stamps) -> None:
-    with replacing(record) as partial:
-        partial.write_text(json.dumps(stamps))
+def _remember(dataset: StoredDataset, record: Path, stamps: list[Stamps]) -> None:
+    if not dataset.db.read_only:
+        with replacing(record) as partial:
+            partial.write_text(json.dumps(stamps))
 
 
 def _sources(dataset: StoredDataset) -> set[Path]:

@@ -29,5 +29,6 @@ TASKS: Registry[Task] = Registry(
         "export": "export:export",
         "restore": "restore:restore",
         "restore-train": "restore:train",
+        "care": "care:care",
     },
 )

@@ -107,6 +107,8 @@ class Request:
     clusters: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Keyed by `stage.parameter`, or by the parameter alone where only one stage has it."""
+    author: str = ""
+    """Who asked. Labels that the files hold are saved under this name."""
 
     def __post_init__(self) -> None:
         if self.recipe and self.recipe not in RECIPES:

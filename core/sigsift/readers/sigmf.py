@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from sigsift.confinement import permitted
 from sigsift.errors import ReadError
 from sigsift.readers.limits import check_count
 from sigsift.readers.options import ReadOptions
@@ -95,7 +96,7 @@ def recordings_in(source: Source, notes: list[str]) -> Iterator[tuple[str, Field
         path = _data_beside(source.original, meta)
         if path is None:
             raise _no_data(source.original.name, meta)
-        data = Member(path, 0, path.stat().st_size)
+        data = Member(permitted(path), 0, path.stat().st_size)
         if path.suffix.lower() == ".gz":
             data = Scratch(data.size).append(gzip.open(path))  # noqa: SIM115
         yield source.name, meta, data

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from sigsift.confinement import is_permitted, permitted
 from sigsift.errors import SigSiftError
 from sigsift.identify.card import CARD, Card
 from sigsift.store.files import replacing
@@ -31,7 +32,7 @@ def model_place(root: Path, model: str | Path) -> Path:
 def find_model(root: Path, model: str | Path) -> Path:
     """The folder of a model that exists. A name that the workspace lacks may be a folder here."""
     for folder in (model_place(root, model), Path(model).resolve()):
-        if (folder / CARD).is_file():
+        if is_permitted(folder) and (folder / CARD).is_file():
             return folder
     names = ", ".join(model_names(root)) or "none"
     raise SigSiftError(f"There is no model '{model}'. Train one first. The workspace has: {names}.")
@@ -46,7 +47,7 @@ def with_model_found(root: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def check_place(folder: Path) -> None:
     """A model is never written among other files."""
-    if folder.exists() and not (folder.is_dir() and all(map(_is_ours, folder.iterdir()))):
+    if permitted(folder).exists() and not (folder.is_dir() and all(map(_is_ours, folder.iterdir()))):
         raise SigSiftError(f"{folder} holds something other than a model. Choose another name or folder.")
 
 
