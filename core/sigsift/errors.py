@@ -1,5 +1,7 @@
 """Errors whose message is written for the user, and is shown without a traceback."""
 
+import errno
+
 
 class SigSiftError(Exception):
     """Something the user can mend. The message gives the cause and what to do."""
@@ -25,15 +27,25 @@ class StorageError(SigSiftError):
     """The workspace cannot be written or read just now. The same request may succeed later."""
 
 
+class Damaged(SigSiftError):
+    """One of the workspace's own files is cut short or garbled."""
+
+
 class Cancelled(SigSiftError):
     """The user stopped the job."""
+
+
+def _out_of_memory(error: BaseException) -> bool:
+    # torch has no exception of its own for main memory.
+    by_torch = isinstance(error, RuntimeError) and "DefaultCPUAllocator" in str(error)
+    return by_torch or isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM
 
 
 def explain(error: BaseException) -> str:
     """What to tell the user about any failure."""
     if isinstance(error, SigSiftError):
         return str(error)
-    if isinstance(error, MemoryError):
+    if _out_of_memory(error):
         return "There is not enough memory. Close other programs or load fewer files. Labels are unchanged."
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""

@@ -6,7 +6,8 @@ import streamlit as st
 
 from pages.widgets import charts, session
 from pages.widgets.text import literal, show_error
-from sigsift.jobs.reports import progress_text
+from sigsift.errors import SigSiftError
+from sigsift.jobs.reports import obstacle, progress_text
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.jobs import Job
 
@@ -24,6 +25,9 @@ def jobs_panel(dataset: StoredDataset | None, tasks: Collection[str] = (), succe
         _follow(active)
     elif jobs and jobs[0].state == "failed":
         show_error(progress_text(jobs[0]))
+        if not session.read_only() and st.button("Try again", f"again {jobs[0].id}"):
+            session.store().jobs.again(jobs[0])
+            st.rerun()
     elif jobs and jobs[0].state == "cancelled":
         st.caption(literal(f"{jobs[0].title}: {progress_text(jobs[0])}"))
     elif jobs and success:
@@ -33,16 +37,26 @@ def jobs_panel(dataset: StoredDataset | None, tasks: Collection[str] = (), succe
     return bool(active)
 
 
+def _cancel(id: int) -> None:
+    try:
+        session.store().jobs.cancel(id)
+    except SigSiftError as error:
+        st.toast(literal(error))
+
+
 @st.fragment(run_every=0.5)
 def _follow(ids: list[int]) -> None:
     queue = session.store().jobs
+    if not session.read_only() and (held_up := obstacle(session.store().root)):
+        show_error(held_up)
     for job in map(queue.get, ids):
         if not job.active:
             st.rerun()
         with st.container(border=True):
             bar, stop = st.columns([6, 1], vertical_alignment="bottom")
             bar.progress(job.share, literal(f"{job.title}. {progress_text(job)}"))
-            stop.button("Cancel", f"cancel {job.id}", on_click=queue.cancel, args=[job.id], width="stretch")
+            if not session.read_only():
+                stop.button("Cancel", f"cancel {job.id}", on_click=_cancel, args=[job.id], width="stretch")
             for note in job.report.get("notes", []):
                 st.caption(literal(note))
             if curve := job.report.get("curve"):

@@ -6,6 +6,7 @@ import streamlit as st
 
 from pages.widgets import session
 from pages.widgets.forms import setting_input
+from pages.widgets.relinking import relinking_panel
 from pages.widgets.text import literal
 from sigsift.jobs.submitting import submit_run
 from sigsift.methods import settings_of
@@ -30,9 +31,11 @@ def sources_panel(dataset: StoredDataset) -> None:
         st.write(literal(f"{items} from {counted(len(read), 'file')} ({formats}). {named:,} named."))
     for note in dataset.run().record["notes"] if dataset.runs() else []:
         st.caption(literal(note))
-    for setting in dict.fromkeys(source.missing for source in unread if source.missing):
-        _ask(dataset, setting, [source for source in unread if source.missing == setting])
-    _other_kinds(dataset, unread)
+    if not session.read_only():
+        relinking_panel(dataset)
+        for setting in dict.fromkeys(source.missing for source in unread if source.missing):
+            _ask(dataset, setting, [source for source in unread if source.missing == setting])
+        _other_kinds(dataset, unread)
     if unread:
         with st.expander(f"{counted(len(unread), 'file')} left out", bool(read), icon=":material/warning:"):
             table = {"File": [s.name for s in unread], "Why, and what to do": [s.problem for s in unread]}
@@ -49,7 +52,13 @@ def _ask(dataset: StoredDataset, name: str, asking: list[SourceFile]) -> None:
         st.write(literal(f"{asking[0].name}{others}: a setting is needed. {setting.param.help}."))
         value = setting_input(setting, None, f"missing.{name}")
         if st.form_submit_button("Read with this setting", type="primary") and value is not None:
-            submit_run(session.store(), dataset, "Load and analyse", settings={f"read.{name}": value})
+            submit_run(
+                session.store(),
+                dataset,
+                "Load and analyse",
+                settings={f"read.{name}": value},
+                author=session.author(),
+            )
             st.rerun()
 
 
@@ -60,5 +69,5 @@ def _other_kinds(dataset: StoredDataset, unread: list[SourceFile]) -> None:
             f"Load {counted(len(paths), f'{kind} file')} separately", f"separately-{kind}"
         ):
             other = session.store().create(f"{dataset.name[:150]} ({kind})")
-            submit_run(session.store(), other, "Load and analyse", paths, kind)
+            submit_run(session.store(), other, "Load and analyse", paths, kind, author=session.author())
             session.go("data", other)

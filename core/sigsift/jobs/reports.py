@@ -1,12 +1,27 @@
 """A job's state in words."""
 
+import os
+import shutil
+from pathlib import Path
+
 from sigsift.store.jobs import Job
+
+_FULL_BYTES = 1 << 20
 
 
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def obstacle(workspace: Path) -> str:
+    """Why jobs are held up, if they are. A worker that cannot write has no way to say so itself."""
+    if shutil.disk_usage(workspace).free < _FULL_BYTES:
+        return f"The disk that holds {workspace} is full. Make room, and this job carries on."
+    if not os.access(workspace, os.W_OK):
+        return f"{workspace} cannot be written. Check its permissions, and this job carries on."
+    return ""
 
 
 def progress_text(job: Job) -> str:

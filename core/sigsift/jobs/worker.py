@@ -1,23 +1,27 @@
 """A long-lived process that runs one lane's jobs: `python -m sigsift.jobs.worker WORKSPACE LANE APP_PID`."""
 
+import contextlib
 import importlib
 import logging
 import os
 import sys
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from filelock import FileLock
 
-from sigsift.errors import Cancelled, SigSiftError, explain
+from sigsift.errors import Cancelled, SigSiftError, StorageError, explain
 from sigsift.jobs import TASKS
 from sigsift.pipeline.pool import end_with
 from sigsift.progress import Progress
 from sigsift.store.jobs import Job, JobQueue, Lane, State
 from sigsift.store.workspace import Store
 
+T = TypeVar("T")
 _REPORT_EVERY_S = 0.25
 _POLL_S = 0.1
+_RETRY_S = 1.0
 _SETTLE_S = 2.0
 """How long the app gets the processor to itself before modules are loaded ahead."""
 _LOADED_AHEAD = (
@@ -36,7 +40,8 @@ class JobProgress(Progress):
     def __init__(self, queue: JobQueue, job: Job) -> None:
         self._queue, self._id = queue, job.id
         self._saved = self._since = self._base = 0.0
-        self.report: dict[str, Any] = {"stage": "", "notes": [], "curve": []}
+        died_in = job.report.get("died_in", [])
+        self.report: dict[str, Any] = {"stage": "", "notes": [], "curve": [], "died_in": died_in}
 
     def step(self, stage: str, done: float = 0, total: float = 0) -> None:
         now = time.monotonic()
@@ -63,6 +68,14 @@ class JobProgress(Progress):
         self.report["curve"].append({name: float(value) for name, value in values.items()})
 
 
+def _patiently(write: Callable[[], T]) -> T:
+    """Waits for as long as the workspace cannot be written. The pages say so meanwhile."""
+    while True:
+        with contextlib.suppress(StorageError):
+            return write()
+        time.sleep(_RETRY_S)
+
+
 def perform(store: Store, job: Job) -> None:
     progress = JobProgress(store.jobs, job)
     state: State = "done"
@@ -73,17 +86,17 @@ def perform(store: Store, job: Job) -> None:
     except Cancelled:
         state = "cancelled"
     except Exception as error:
-        if not isinstance(error, SigSiftError):
+        if not isinstance(error, SigSiftError | MemoryError):
             logging.exception("Job %d failed", job.id)
         state, progress.report["error"] = "failed", explain(error)
-    store.jobs.update(job.id, progress.report, state)
+    _patiently(lambda: store.jobs.update(job.id, progress.report, state))
 
 
 def work(store: Store, lane: Lane) -> None:
     ahead, started = list(_LOADED_AHEAD), time.monotonic()
     with FileLock(store.root / f"worker-{lane}.lock"):
         while True:
-            if job := store.jobs.claim(lane):
+            if job := _patiently(lambda: store.jobs.claim(lane)):
                 perform(store, job)
             elif ahead and time.monotonic() - started > _SETTLE_S:
                 importlib.import_module(ahead.pop(0))

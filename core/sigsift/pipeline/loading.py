@@ -1,7 +1,6 @@
 """Adds files to a dataset, doing only the work that is new."""
 
 import secrets
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,12 +20,13 @@ from sigsift.pipeline.reading import ReadResult, ReadTask, read_batch, tabulate
 from sigsift.pipeline.recipe import Recipe, Request, default_recipe
 from sigsift.pipeline.succession import succeed
 from sigsift.pipeline.survey import Survey, Surveyed, commonest_kind, unchanged
+from sigsift.pipeline.tidying import drop_abandoned_batches
 from sigsift.progress import Progress
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import KINDS, Kind
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.files import flush
-from sigsift.store.sources import SourceFile
+from sigsift.store.files import flush, flush_names, storing
+from sigsift.store.sources import SourceFile, sizes_in
 
 _BATCH_BYTES = 64 << 20
 
@@ -74,9 +74,7 @@ def load(
         found = find_files(paths, dataset.root)
     else:
         asking = [
-            s
-            for s in dataset.items.sources.values()
-            if s.missing in reading or (kind and reading and not held)
+            s for s in dataset.items.sources.values() if _asked(s, reading) or (kind and reading and not held)
         ]
         found = [Found(SourceFile(source.path, source.name)) for source in asking or held]
     loaded = {(source.path, source.stamp): source for source in held}
@@ -95,19 +93,30 @@ def load(
         if not request.recipe
         else recipe.values("cut")
     )
-    loader = _Loader(dataset, kind, recipe, progress, held)
+    loader = _Loader(dataset, kind, recipe, progress, held, request.author)
     loader.read(list(loader.plan(files, reading, asked_cut)))
     loader.outcome.recipe = recipe.without("read") if dataset.kind else None
     return loader.outcome
 
 
+def _asked(source: SourceFile, reading: dict[str, Any]) -> bool:
+    """One that has had this very answer counts, or a resumed run would give it to every other file."""
+    return source.missing in reading or (source.state == "read" and source.details.get("answer") == reading)
+
+
 class _Loader:
     def __init__(
-        self, dataset: StoredDataset, kind: Kind, recipe: Recipe, progress: Progress, held: list[SourceFile]
+        self,
+        dataset: StoredDataset,
+        kind: Kind,
+        recipe: Recipe,
+        progress: Progress,
+        held: list[SourceFile],
+        author: str,
     ) -> None:
         self.dataset, self.kind, self.recipe, self.progress = dataset, kind, recipe, progress
         self.by_path = {source.path: source for source in held}
-        self.outcome = Loaded()
+        self.author, self.outcome = author, Loaded()
 
     def plan(
         self, files: list[Surveyed], reading: dict[str, Any], cut: dict[str, Any]
@@ -118,6 +127,8 @@ class _Loader:
         relinked = []
         for file in files:
             source, twin = file.source, by_digest.get(file.source.digest)
+            if source.path in self.by_path:
+                source = replace(source, name=self.by_path[source.path].name)
             if twin and twin.path != source.path and (not twin.id or unchanged(twin)):
                 source = replace(source, state="duplicate", problem=f"It is identical to {twin.name}.")
             elif twin and not source.id:
@@ -143,6 +154,8 @@ class _Loader:
             ):
                 self.outcome.known += 1
             else:
+                if source.path in failed and failed[source.path].missing in reading:
+                    settings["answer"] = reading
                 by_digest[source.digest] = source = replace(source, details=settings, id=0)
                 yield source
         self.dataset.save_sources([*relinked, *self.outcome.unread])
@@ -156,13 +169,16 @@ class _Loader:
         groups = list(
             _grouped(sources, 1 if self.kind == "table" else int(np.clip(len(sources) / 40, 48, 1000)))
         )
-        tasks = [ReadTask(group, self.kind, describer, home / secrets.token_hex(8)) for group in groups]
-        used = {batch.folder for batch in self.dataset.items.batches}
-        for abandoned in set(home.glob("*")) - used:
-            shutil.rmtree(abandoned, ignore_errors=True)
-        results = spread(read_batch, tasks, [len(group) for group in groups], "Reading files", self.progress)
-        for task, result in zip(tasks, results, strict=True):
-            self._save(task, result)
+        tasks = [ReadTask(group, self.kind, describer, home) for group in groups]
+        results = spread(
+            _read_afresh, tasks, [len(group) for group in groups], "Reading files", self.progress
+        )
+        drop_abandoned_batches(self.dataset)
+        try:
+            for task, result in results:
+                self._save(task, result)
+        finally:
+            drop_abandoned_batches(self.dataset)
 
     def _save(self, task: ReadTask, result: ReadResult) -> None:
         if self.kind == "table" and result.facts:
@@ -175,8 +191,11 @@ class _Loader:
         if not read:
             return
         facts = tabulate(result)
-        facts.drop(columns="label").to_parquet(task.folder / "facts.parquet")
-        flush(task.folder / "facts.parquet")
+        with storing(task.folder):
+            facts.drop(columns="label").to_parquet(task.folder / "facts.parquet")
+            flush(task.folder)
+        for parent in task.folder.parents[:3]:
+            flush_names(parent)
         spans = np.concatenate(result.spans)
         with self.dataset.ledger.writing():
             if not self.dataset.kind:
@@ -189,7 +208,7 @@ class _Loader:
             for id, source in zip(ids, read, strict=True):
                 if earlier := self.by_path.get(source.path):
                     self._replace(earlier, source, batch.numbers[spans["source"] == id])
-            naming.adopt(self.dataset, batch.numbers, facts["label"])
+            naming.adopt(self.dataset, batch.numbers, facts["label"], self.author)
 
     def _replace(self, earlier: SourceFile, source: SourceFile, numbers: np.ndarray) -> None:
         items = self.dataset.items
@@ -209,12 +228,18 @@ class _Loader:
         self.dataset.save_sources([replace(earlier, state="replaced")])
 
 
+def _read_afresh(task: ReadTask, progress: Progress) -> tuple[ReadTask, ReadResult]:
+    """Each attempt fills a new folder within the task's, as a cluster may run a task twice."""
+    task = replace(task, folder=task.folder / secrets.token_hex(8))
+    return task, read_batch(task, progress)
+
+
 def _grouped(sources: list[SourceFile], most: int) -> Iterator[list[SourceFile]]:
     group: list[SourceFile] = []
     size = 0
     for source in sources:
         group.append(source)
-        size += sum(int(part.partition(":")[0]) for part in source.stamp.split())
+        size += sum(sizes_in(source.stamp))
         if len(group) >= most or size >= _BATCH_BYTES:
             yield group
             group, size = [], 0

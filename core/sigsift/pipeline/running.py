@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,11 +16,12 @@ from sigsift.pipeline.loading import Loaded, load
 from sigsift.pipeline.naming import counted
 from sigsift.pipeline.recipe import Request
 from sigsift.pipeline.stages import Noting
+from sigsift.pipeline.tidying import tidy
 from sigsift.progress import Context, Progress
 from sigsift.signals import Kind
 from sigsift.simulate import DEMOS, SIMULATORS
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.files import replacing
+from sigsift.store.files import replacing, storing
 from sigsift.store.models import with_model_found
 from sigsift.store.runs import Run
 
@@ -44,17 +45,26 @@ class Outcome:
 @contextmanager
 def alone(dataset: StoredDataset, progress: Progress) -> Iterator[None]:
     """Runs of one dataset take turns, across processes."""
-    dataset.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(dataset.folder / "run.lock")
     while not lock.is_locked:
-        try:
+        with storing(dataset.folder), suppress(Timeout):
+            dataset.folder.mkdir(parents=True, exist_ok=True)
             lock.acquire(timeout=0.3)
-        except Timeout:
+        if not lock.is_locked:
             progress.step("Waiting for another run of this dataset")
     try:
         yield
     finally:
         lock.release()
+
+
+def _reading_notes(dataset: StoredDataset, loaded: Loaded) -> Iterator[str]:
+    """The commonest things that readers said of the new files, an interrupted first run's included."""
+    held = (source for source in dataset.items.sources.values() if source.state == "read")
+    new = loaded.read if dataset.runs() else list(held)
+    for note, count in Counter(note for source in new for note in source.details["notes"]).most_common(5):
+        first = next(source.name for source in new if note in source.details["notes"])
+        yield f"{first}{f' and {count - 1:,} more' if count > 1 else ''}: {note}"
 
 
 def run(
@@ -67,6 +77,7 @@ def run(
     request = replace(request, settings=with_model_found(dataset.root, request.settings))
     with alone(dataset, progress):
         started = time.perf_counter()
+        tidy(dataset)
         loaded = load(dataset, paths, kind, request, progress)
         problems = [f"{source.name}: {source.problem}" for source in loaded.unread]
         nothing_usable = paths and not (
@@ -79,11 +90,8 @@ def run(
         for problem in problems:
             progress.skipped(problem)
         noting = Noting(progress)
-        for note, count in Counter(
-            note for source in loaded.read for note in source.details["notes"]
-        ).most_common(5):
-            first = next(source.name for source in loaded.read if note in source.details["notes"])
-            noting.note(f"{first}{f' and {count - 1:,} more' if count > 1 else ''}: {note}")
+        for note in _reading_notes(dataset, loaded):
+            noting.note(note)
         seconds = {"loading": round(time.perf_counter() - started, 3)}
         result = analyse(dataset, dataset.kind, loaded.recipe, noting, seconds)
         dataset.remember(recipe=loaded.recipe.as_json())

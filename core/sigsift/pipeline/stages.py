@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from sigsift.progress import Context, Progress
-from sigsift.store.files import content_key, load_arrays, save_arrays
+from sigsift.store.files import content_key, load_arrays, save_arrays, whole
+from sigsift.store.scratch import scratch
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -42,6 +43,9 @@ class Stages:
     def get(self, name: str, title: str, inputs: Any, compute: Callable[[Context], Arrays]) -> Arrays:
         key = self.keys[name] = f"{name}-{content_key(inputs, self.seed)}"
         folder = self.cache / key
+        if folder.is_dir() and not all(map(whole, folder.glob("*.npy"))):
+            with scratch(self.cache, key) as damaged:
+                folder.rename(damaged)
         if not folder.is_dir():
             self.progress.step(title)
             started, progress = time.perf_counter(), Noting(self.progress)

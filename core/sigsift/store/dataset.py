@@ -48,7 +48,9 @@ class StoredDataset:
         return self.db.value("SELECT revision FROM datasets WHERE id = ?", (self.id,))
 
     def _changed(self) -> None:
-        self.db.rows("UPDATE datasets SET revision = revision + 1 WHERE id = ?", (self.id,))
+        # By the clock, so that one which was rolled back, and is still in a memo, never comes again.
+        sql = "UPDATE datasets SET revision = max(revision + 1, ?) WHERE id = ?"
+        self.db.rows(sql, (time.time_ns() // 1000, self.id))
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -2,16 +2,21 @@
 
 import json
 import os
-import secrets
-import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
 from numpy.lib import format as npy
+
+from sigsift.errors import Damaged, StorageError
+from sigsift.store.scratch import scratch
+
+_FLUSHED_AT_ONCE = 16
+"""A file system commits flushes that wait together in one go."""
 
 
 def content_key(*parts: Any) -> str:
@@ -23,32 +28,56 @@ def content_key(*parts: Any) -> str:
 
 
 @contextmanager
+def storing(path: Path) -> Iterator[None]:
+    """For a block that does nothing but write to `path`, so that any failure is the disk's."""
+    try:
+        yield
+    except OSError as error:
+        # NumPy reports a short write with no reason.
+        raise StorageError(
+            f"{path} cannot be written: {error.strerror or 'there is no room'}. Check that its disk has room "
+            "and that you may write there, then try again. Labels and finished stages are kept."
+        ) from error
+
+
+@contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """A path at which to make a file or folder, which becomes `target` only if the block succeeds.
 
-    A folder that appears at `target` meanwhile is kept.
+    It is on the disk before it gets that name. A folder that appears at `target` meanwhile is kept.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{secrets.token_hex(4)}.partial.{target.name[-100:]}")
-    try:
+    with scratch(target.parent, target.name) as partial:
         yield partial
         if not (partial.is_dir() and target.is_dir()):
+            flush(partial)
             partial.replace(target)
-    finally:
-        if partial.is_dir():
-            shutil.rmtree(partial, ignore_errors=True)
-        else:
-            partial.unlink(missing_ok=True)
+            flush_names(target.parent)
 
 
 def flush(path: Path) -> None:
-    """Wait until the file would survive a power cut."""
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
+    """Wait until the file, or the folder and all below it, would survive a power cut."""
+    if not path.is_dir():
+        with path.open("rb+" if os.name == "nt" else "rb") as file:
+            os.fsync(file.fileno())
+        return
+    below = [each for each in path.rglob("*") if not each.is_symlink()]
+    with ThreadPoolExecutor(_FLUSHED_AT_ONCE) as pool:
+        list(pool.map(lambda each: (flush_names if each.is_dir() else flush)(each), [*below, path]))
+
+
+def flush_names(folder: Path) -> None:
+    """Wait until the folder's list of names is on the disk. Windows and some file servers offer no way."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    with replacing(folder) as partial:
+    with storing(folder), replacing(folder) as partial:
         partial.mkdir()
         for name, array in arrays.items():
             array = np.asarray(array)
@@ -61,7 +90,22 @@ def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 def load_array(path: Path) -> np.ndarray:
     """Memory-mapped and read-only."""
-    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    try:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (ValueError, EOFError) as error:
+        raise Damaged(
+            f"{path} is damaged. Analyse the dataset again, or if that does not mend it, recover a backup. "
+            "Labels are unchanged."
+        ) from error
+
+
+def whole(path: Path) -> bool:
+    """Whether an array file has all that its header promises."""
+    try:
+        load_array(path)
+    except Damaged:
+        return False
+    return True
 
 
 def load_arrays(folder: Path) -> dict[str, np.ndarray]:

@@ -11,7 +11,6 @@ from sigsift.store.database import Database
 Lane = Literal["long", "quick"]
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 _ACTIVE = "state IN ('queued', 'running')"
-_MAX_CRASHES = 2
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,8 @@ class Job:
     arguments: dict[str, Any]
     state: State
     report: dict[str, Any]
-    """`stage`, `done`, `total`, `seconds_left`, `notes`, `curve`; at the end `result` or `error`."""
+    """`stage`, `done`, `total`, `seconds_left`, `notes`, `curve`; at the end `result` or `error`.
+    `died_in` lists the stages at which a worker was lost."""
     created: float
     cancel_asked: float | None
     pid: int | None
@@ -91,15 +91,22 @@ class JobQueue:
                 "UPDATE jobs SET cancel_asked = ? WHERE id = ? AND cancel_asked IS NULL", (time.time(), id)
             )
 
+    def again(self, job: Job) -> int:
+        """Queue the same work anew."""
+        return self.submit(job.dataset, job.lane, job.task, job.title, job.arguments)
+
     def worker_died(self, job: Job) -> None:
-        """A job gets a second try, and then fails rather than end one worker after another."""
+        """A job gets a second try at each stage, and then fails rather than end one worker after another."""
+        stage, died_in = job.report.get("stage") or "Starting", job.report.get("died_in", [])
         if job.cancel_asked:
             self.update(job.id, job.report, "cancelled")
-        elif job.crashes + 1 >= _MAX_CRASHES:
+        elif stage in died_in:
             error = (
-                "The worker stopped twice during this job, most likely for lack of memory. Close other "
+                f"The worker stopped twice at “{stage}”, most likely for lack of memory. Close other "
                 "programs or load fewer files, and try again. Labels and finished stages are kept."
             )
             self.update(job.id, job.report | {"error": error}, "failed")
         else:
-            self._db.rows("UPDATE jobs SET crashes = crashes + 1, pid = NULL WHERE id = ?", (job.id,))
+            report = json.dumps(job.report | {"died_in": [*died_in, stage]})
+            sql = "UPDATE jobs SET crashes = crashes + 1, pid = NULL, report = ? WHERE id = ?"
+            self._db.rows(sql, (report, job.id))

@@ -30,3 +30,8 @@ class SourceFile:
         return SourceFile(
             self.path, self.name, "skipped", problem=str(problem), missing=missing, details=self.details
         )
+
+
+def sizes_in(stamp: str) -> tuple[int, ...]:
+    """The sizes of a file and of its companions."""
+    return tuple(int(part.partition(":")[0]) for part in stamp.split())
