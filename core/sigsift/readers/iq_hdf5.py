@@ -1,5 +1,6 @@
 """Frames of IQ in HDF5, laid out as RadioML: `X` the samples, `Y` one-hot classes and `Z` the SNR in dB."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from sigsift.readers.source import Source
 from sigsift.signals import IQ, Item, Kind, Recording, Span
 
 _BLOCK = 1 << 16
+_READ_AHEAD_SAMPLES = 1 << 15
+"""A call to HDF5 costs as much as reading about this many."""
 
 
 def kinds(source: Source) -> tuple[Kind, ...]:
@@ -39,10 +42,14 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     )
     facts = {level: {} if level is None else {"snr_db": level} for level in snr_db}
     items = [Item(Span(i, i + 1), facts[snr_db[i]], truth=classes and classes[i]) for i in range(count)]
-    tuning = Tuning.given(options)
+    tuning, together = Tuning.given(options), max(1, _READ_AHEAD_SAMPLES // length)
+
+    @functools.lru_cache(1)
+    def block(number: int) -> np.ndarray:
+        return frames[number * together : (number + 1) * together]
 
     def frame(span: Span) -> IQ:
-        values = frames[span.start]
+        values = block(span.start // together)[span.start % together].copy()
         if values.dtype.kind != "c":
             pairs = values if values.shape[1] == 2 else values.T
             values = np.ascontiguousarray(scaled(pairs)).view(np.complex64)[:, 0]

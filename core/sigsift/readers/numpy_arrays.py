@@ -134,7 +134,7 @@ def _table(data: Stored, others: list[Stored], options: ReadOptions) -> Loaded:
     columns, notes = _beside(data, others, rows, _CLASS_NAMES if values.ndim == 2 else _CLASS_NAMES[:-1])
     vectors = None
     if values.ndim == 2:
-        vectors = np.array(values, np.result_type(values.dtype, np.float32))
+        vectors = np.asarray(values, np.result_type(values.dtype, np.float32))
         notes.insert(
             0,
             f"The array is taken as {rows:,} feature vectors of {data.shape[1]}. If it is not, give --kind.",

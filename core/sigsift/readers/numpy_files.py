@@ -23,6 +23,8 @@ class Stored:
     name: str
     shape: tuple[int, ...]
     dtype: np.dtype
+    offset: int | None
+    """Where the values begin in the file, if they lie there row after row."""
 
     def values(self) -> np.ndarray:
         """All of it. An .npy is mapped anew each time, so that what was read does not stay in memory."""
@@ -31,6 +33,14 @@ class Stored:
                 "It holds pickled Python objects, which are never loaded. Save plain numbers or text."
             )
         return self._unpacked if self.name else np.load(self.path, mmap_mode="r", allow_pickle=False)
+
+    def row(self, index: int) -> np.ndarray:
+        """One position along the first axis, read directly where that can be done: mapping takes longer."""
+        if self.offset is None:
+            return self.values()[index]
+        count = math.prod(self.shape[1:])
+        start = self.offset + index * count * self.dtype.itemsize
+        return np.fromfile(self.path, self.dtype, count, offset=start).reshape(self.shape[1:])
 
     @cached_property
     def _unpacked(self) -> np.ndarray:
@@ -60,9 +70,9 @@ def stored_arrays(source: Source) -> list[Stored]:
 
 def _described(path: Path, name: str, file: IO[bytes], size: int) -> Stored:
     read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(file)
+    shape, by_column, dtype = read_header(file)
     if not dtype.hasobject and file.tell() + math.prod(shape) * dtype.itemsize > size:
         raise ReadError(
             f"It is cut short: it has too few bytes for an array of shape {shape}. Copy it again."
         )
-    return Stored(path, name, shape, dtype)
+    return Stored(path, name, shape, dtype, None if name or by_column or dtype.hasobject else file.tell())

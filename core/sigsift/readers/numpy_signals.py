@@ -57,7 +57,7 @@ def _stack(array: Stored, axes: int) -> tuple[list[Item], Callable[[int], np.nda
     if len(array.shape) == axes:
         return stack_items(1), lambda _: array.values()
     check_count(array.shape[0], _MAX_ITEMS, "items")
-    return stack_items(array.shape[0]), lambda index: array.values()[index]
+    return stack_items(array.shape[0]), array.row
 
 
 def pictures(array: Stored, kind: Kind, format: str, options: ReadOptions) -> Recording:
@@ -127,10 +127,11 @@ def samples(array: Stored, format: str, options: ReadOptions) -> Recording:
     length = max(axes) if lone else axes[-1]
 
     def read(span: Span) -> IQ:
-        values = array.values() if pair is None else np.moveaxis(array.values(), pair, -1)
+        values = array.values() if lone else array.row(span.start)
+        values = values if pair is None else np.moveaxis(values, pair, -1)
         if lone:
-            values = values.reshape(length, *values.shape[len(axes) :])
-        values = np.array(values[span.start : span.stop] if lone else values[span.start], order="C")
+            values = values.reshape(length, *values.shape[len(axes) :])[span.start : span.stop]
+        values = np.array(values, order="C")
         values = values.astype(np.complex64) if values.dtype.kind == "c" else scaled(values)
         return tuning.signal(
             values if pair is None else values.view(np.complex64)[:, 0], span.start if lone else 0

@@ -15,6 +15,7 @@ MAX_SIDE = 512
 """Channels, and time steps, in what a span is averaged down to."""
 TILE_VALUES = 1 << 20
 """Read at once: few enough to be summed while they are still in the processor's cache."""
+_STRIP = 16
 GAP_STEPS = 2.5
 """A wait this much longer than usual is a gap. A clock that shows whole seconds can double a step."""
 
@@ -43,13 +44,13 @@ class Spectra:
     def read(self, span: Span) -> Spectrogram:
         """The span, with neighbours averaged until neither side exceeds `MAX_SIDE`."""
         times, channels = _Groups.of(span.start, min(span.stop, self.steps)), _Groups.of(0, self.channels)
-        power = _average(self.block, times, channels).T
+        power = _average(self.block, times, channels)
         freq = None
         if self.freq_mhz is not None:
             freq = (self.freq_mhz(channels.firsts) + self.freq_mhz(channels.firsts + channels.size - 1)) / 2
             if freq[0] > freq[-1]:
-                power, freq = power[::-1], freq[::-1]
-        return Spectrogram(np.ascontiguousarray(power), freq, self.time_s(times.firsts), self.unit)
+                power, freq = power[:, ::-1], freq[::-1]
+        return Spectrogram(_transposed(power), freq, self.time_s(times.firsts), self.unit)
 
     def recording(
         self, format: str, facts: Facts, notes: Sequence[str] = (), stored_channels: int = 0
@@ -132,6 +133,14 @@ class _Groups(NamedTuple):
                 yield slice(start, min(start + most, stop)), slice(low, high)
 
 
+def _transposed(values: np.ndarray) -> np.ndarray:
+    """A copy, made in strips: whole columns of a plane 512 wide evict each other from the cache."""
+    turned = np.empty(values.shape[::-1], values.dtype)
+    for at in range(0, len(values), _STRIP):
+        turned[:, at : at + _STRIP] = values[at : at + _STRIP].T
+    return turned
+
+
 def _average(block: Block, times: _Groups, channels: _Groups) -> np.ndarray:
     """float32 (time groups, channel groups) means of the finite values."""
     total = np.zeros((len(times.firsts), len(channels.firsts)), np.float32)
@@ -154,6 +163,8 @@ def _average(block: Block, times: _Groups, channels: _Groups) -> np.ndarray:
 
 def _sum(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """(steps, channels) summed over equal groups to `shape`, in the narrowest type that is exact."""
+    if values.shape == shape:
+        return values.astype(np.float32, copy=False)
     narrow = values.dtype.itemsize == 1 and values.size // (shape[0] * shape[1]) <= 256
     kind = np.dtype(f"{values.dtype.kind}2") if narrow else np.dtype(np.float32)
     sums = values.reshape(shape[0], -1, values.shape[1]).sum(axis=1, dtype=kind).reshape(*shape, -1)
