@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint browser
+.PHONY: run test lint bench browser
 
 run: .venv/installed
 	$(BIN)/sigsift serve $(ARGS)
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed-bench browser
+	$(BIN)/python -m tests.benchmarks.suite $(ARGS)
 
 browser: .venv/installed-dev
 	@[ -n "$$CHROMIUM" ] || command -v chromium || command -v chromium-browser || command -v google-chrome \
@@ -30,3 +33,7 @@ $(BIN)/pip:
 .venv/installed-dev: requirements-dev.txt requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -r requirements-dev.txt
 	touch $@ .venv/installed
+
+.venv/installed-bench: requirements-bench.txt .venv/installed-dev
+	$(BIN)/pip install -q -r requirements-bench.txt && touch $@ \
+		|| echo "The rivals could not be installed. SigSift will be timed without them."

@@ -9,6 +9,7 @@ from sigsift.simulate.interferometer import Observing
 from sigsift.simulate.skies import SHAPES, draw_sky
 from tests.benchmarks.other_skies import IMAGING, KINDS, other_observation, other_sky
 from tests.benchmarks.restoring import scored, table
+from tests.benchmarks.rows import Result, Row, print_table
 
 SIZE, SNR = 256, 300
 
@@ -33,13 +34,18 @@ def images():
 def main():
     methods = [RESTORERS[name]() for name in ("hogbom", "multiscale", "sparse")]
     rows = pd.DataFrame([row for *image, facts in images() for row in scored(*image, methods, facts)])
+    print("\n### Restoration's quality\n\n```")
     for simulator, part in rows.groupby("simulator"):
-        print(f"\n{simulator} simulator\n{table(part).to_string()}")
+        print(f"{simulator} simulator\n{table(part).to_string()}\n")
     for by in ("sky", "imaging"):
-        print(f"\nPSNR in dB\n{rows.pivot_table('psnr', by, 'method', sort=False).round(1).to_string()}")
-    seconds = rows.groupby("method")["seconds"].sum()
-    print(
-        f"\nMulti-scale CLEAN takes {seconds['Multi-scale CLEAN'] / seconds['Sparse fit']:.2f} times as long."
+        print(f"PSNR in dB\n{rows.pivot_table('psnr', by, 'method', sort=False).round(1).to_string()}\n")
+    print("```")
+    means = rows.groupby("method")[["seconds", "psnr"]].mean()
+    results = {name: Result(row.seconds, quality=f"PSNR {row.psnr:.1f} dB") for name, row in means.iterrows()}
+    *cleans, ours = (method.title for method in methods)
+    print_table(
+        "Restoration, in processor time without laying out the beam",
+        (Row(ours, f"{SIZE} x {SIZE}", results[ours], f"SigSift's {name}", results[name]) for name in cleans),
     )
 
 

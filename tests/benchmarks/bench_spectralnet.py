@@ -1,23 +1,22 @@
 """SpectralNet against the `spectralnet` package, each with its defaults and told the number of clusters.
 
-    pip install --no-deps --target ../rival spectralnet annoy munkres && rm -r ../rival/tests
-    PYTHONPATH=../rival python -m tests.benchmarks.bench_spectralnet [--sizes 2000 20000] [--sets blobs]
-
-Times cover the graph, training and labelling. The package also needs matplotlib.
+Times cover the graph, training and labelling. docs/benchmarks.md says how to install the package.
 """
 
 import argparse
 import contextlib
 import importlib.util
 import io
+import itertools
 import tempfile
-import time
 
 import torch
 from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 
 from sigsift.clusters.spectralnet_estimator import SpectralNetClustering
+from tests.benchmarks.rows import Result, Row, print_table
+from tests.benchmarks.suite.harness import timed
 
 SETS = {
     "moons": lambda n: datasets.make_moons(n, noise=0.06, random_state=200),
@@ -43,26 +42,26 @@ def theirs(points, k):
         return model.predict(points)
 
 
+def result(method, points, truth):
+    seconds, megabytes, labels = timed(lambda: method(points, len(set(truth))))
+    return Result(seconds, megabytes, f"ARI {adjusted_rand_score(truth, labels):.3f}")
+
+
+def rows(sets, sizes):
+    if installed := importlib.util.find_spec("spectralnet"):
+        importlib.import_module("spectralnet")
+    ours(SETS["moons"](300)[0], 2)  # Loads what torch loads on first use, for both.
+    for name, size in itertools.product(sets, sizes):
+        given = SETS[name](size)
+        rival = result(theirs, *given) if installed else Result(quality="spectralnet is not installed")
+        yield Row(name, f"{size:,} points", result(ours, *given), "spectralnet", rival)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[2000, 20_000])
     parser.add_argument("--sets", nargs="*", choices=SETS, default=["moons"])
-    options, methods = parser.parse_args(), {"SigSift": ours}
-    if importlib.util.find_spec("spectralnet"):
-        methods["spectralnet"] = theirs
-        importlib.import_module("spectralnet")
-    else:
-        print("The spectralnet package is not installed, so only SigSift runs.")
-    ours(SETS["moons"](300)[0], 2)  # Loads what torch loads on first use, for both.
-    print("| Set | Items | Method | ARI | Seconds | CPU seconds |\n|---|---|---|---|---|---|")
-    for name in options.sets:
-        for size in options.sizes:
-            points, truth = SETS[name](size)
-            for title, method in methods.items():
-                wall, cpu = time.perf_counter(), time.process_time()
-                score = adjusted_rand_score(truth, method(points, len(set(truth))))
-                times = f"{time.perf_counter() - wall:.2f} | {time.process_time() - cpu:.2f}"
-                print(f"| {name} | {size:,} | {title} | {score:.3f} | {times} |", flush=True)
+    print_table("SpectralNet", rows(**vars(parser.parse_args())))
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ tuning. The neighbour search is shared and not timed. Everything else is, for ev
 """
 
 import argparse
-import time
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -19,6 +19,8 @@ from sigsift.features.graph import neighbour_graph
 from sigsift.features.reduce import principal_components
 from sigsift.identify.geometry import geometry_of
 from tests.benchmarks.few_labels import predict, random_labels
+from tests.benchmarks.rows import Result, Row, print_table
+from tests.benchmarks.suite.harness import timed
 
 RIVALS = {"as it comes": {}, "alpha 0.99, to convergence": {"alpha": 0.99, "max_iter": 1000}}
 
@@ -35,39 +37,36 @@ def warped_digits(count, rng):
     return principal_components(pixels + rng.normal(0, 1, pixels.shape), 32), digits.target[chosen]
 
 
+def table(count, draws, seed):
+    rng = np.random.default_rng(seed)
+    vectors, classes = warped_digits(count, rng)
+    graph = neighbour_graph(vectors, 15)
+    geometry = geometry_of(vectors, graph)
+
+    def rival(settings, rows):
+        given = np.full(len(classes), -1)
+        given[rows] = classes[rows]
+        return LabelSpreading(lambda *_: graph.affinity(10), **settings).fit(vectors, given).transduction_
+
+    def result(method, drawn):
+        seconds, megabytes, named = timed(lambda: [method(rows) for rows in drawn])
+        return Result(seconds / draws, megabytes, f"accuracy {np.mean(named == classes):.3f}")
+
+    for each, task in ((1, "One label a class"), (5, "Five labels a class")):
+        drawn, size = [random_labels(classes, each, rng) for _ in range(draws)], f"{count:,} items"
+        ours = result(lambda rows: predict(geometry_of(vectors, graph), classes, rows)[0], drawn)
+        for name, settings in RIVALS.items():
+            yield Row(task, size, ours, f"LabelSpreading, {name}", result(partial(rival, settings), drawn))
+        yield Row(f"{task}, again", size, result(lambda rows: predict(geometry, classes, rows)[0], drawn), "")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--seed", type=int, default=200)
-    options = parser.parse_args()
     warnings.simplefilter("ignore")
-    rng = np.random.default_rng(options.seed)
-    vectors, classes = warped_digits(options.count, rng)
-    graph = neighbour_graph(vectors, 15)
-    geometry = geometry_of(vectors, graph)
-
-    def rival(settings):
-        def fit(rows):
-            given = np.full(len(classes), -1)
-            given[rows] = classes[rows]
-            return LabelSpreading(lambda *_: graph.affinity(10), **settings).fit(vectors, given).transduction_
-
-        return fit
-
-    methods = {
-        "SigSift, first time": lambda rows: predict(geometry_of(vectors, graph), classes, rows)[0],
-        "SigSift, refresh": lambda rows: predict(geometry, classes, rows)[0],
-        **{f"LabelSpreading, {name}": rival(settings) for name, settings in RIVALS.items()},
-    }
-    print("| Labels a class | Method | Accuracy | Seconds | Processor seconds |\n|---|---|---|---|---|")
-    for each in (1, 5):
-        draws = [random_labels(classes, each, rng) for _ in range(options.draws)]
-        for name, method in methods.items():
-            start = np.array([time.perf_counter(), time.process_time()])
-            accuracy = np.mean([method(rows) == classes for rows in draws])
-            wall, processor = ([time.perf_counter(), time.process_time()] - start) / len(draws)
-            print(f"| {each} | {name} | {accuracy:.3f} | {wall:.2f} | {processor:.2f} |", flush=True)
+    print_table("Spreading", table(**vars(parser.parse_args())))
 
 
 if __name__ == "__main__":

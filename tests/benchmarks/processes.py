@@ -23,31 +23,30 @@ class Measured(NamedTuple):
 def measure(command, **options):
     """Run a command to its end. `options` go to Popen. A failure raises CalledProcessError."""
     began = time.perf_counter()
-    with psutil.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
-        with watching_memory(process) as megabytes:
-            output, errors = process.communicate()
-            seconds = time.perf_counter() - began
+    with (
+        psutil.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process,
+        watching_memory(process) as megabytes,
+    ):
+        output, errors = process.communicate()
+        seconds = time.perf_counter() - began
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command, output, errors)
-    return Measured(seconds, max(megabytes, default=0.0), output)
+    return Measured(seconds, max(megabytes), output)
 
 
 @contextmanager
 def watching_memory(process):
     """A list that gains the megabytes held by `process` and its children, sample by sample."""
-    samples, done = [], threading.Event()
+    family, done = _family(process), threading.Event()
+    samples = [sum(map(_megabytes, family))]
 
-    def sample():
-        family = [process]
-        while True:
-            with suppress(psutil.Error):
-                samples.append(sum(map(_resident, family)) / 1e6)
-                if len(samples) % LOOK_FOR_CHILDREN_EVERY == 0:
-                    family = [process, *process.children(recursive=True)]
-            if done.wait(SAMPLE_EVERY_S):
-                return
+    def sample(family):
+        while not done.wait(SAMPLE_EVERY_S):
+            if len(samples) % LOOK_FOR_CHILDREN_EVERY == 0:
+                family = _family(process)
+            samples.append(sum(map(_megabytes, family)))
 
-    watcher = threading.Thread(target=sample)
+    watcher = threading.Thread(target=sample, args=[family])
     watcher.start()
     try:
         yield samples
@@ -56,7 +55,13 @@ def watching_memory(process):
         watcher.join()
 
 
-def _resident(process):
+def _family(process):
     with suppress(psutil.Error):
-        return process.memory_info().rss
-    return 0
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _megabytes(process):
+    with suppress(psutil.Error):
+        return process.memory_info().rss / 1e6
+    return 0.0

@@ -8,7 +8,7 @@ HEADINGS = ("Task", "Input", "SigSift", "Ten times the input", "Alternative", "I
 
 @dataclass(frozen=True)
 class Result:
-    """What one program did. Without `seconds`, `quality` says why there is no time, such as "not installed"."""
+    """What one program did. Without `seconds`, `quality` says why, such as "not installed"."""
 
     seconds: float | None = None
     megabytes: float | None = None
