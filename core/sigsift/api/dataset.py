@@ -13,7 +13,7 @@ from sigsift.errors import SigSiftError
 from sigsift.exports import writing
 from sigsift.exports.selection import Selection
 from sigsift.methods import build
-from sigsift.pipeline import auditing, bands, identifying, metadata, reviewing
+from sigsift.pipeline import auditing, bands, disputes, history, identifying, metadata, reviewing
 from sigsift.pipeline.accuracy import Accuracy, held_out
 from sigsift.pipeline.grouping import grouping
 from sigsift.pipeline.importing import Imported, import_labels
@@ -25,6 +25,8 @@ from sigsift.store.dataset import StoredDataset
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from sigsift.pipeline.relinking import Relinked
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,35 @@ class Dataset:
     def redo(self) -> str:
         return self.editor.redo().text
 
+    def history(
+        self, by: str | None = None, item: str | None = None, limit: int | None = None
+    ) -> pd.DataFrame:
+        """Actions, newest first: all, or those `by` one person, or those on one `item`."""
+        numbers = [None] if item is None else self._numbers(item).tolist()
+        if len(numbers) > 1:
+            raise SigSiftError(f"'{item}' holds {len(numbers):,} items. Give one item's id, as in an export.")
+        return history.history(self.stored, by, numbers[0], limit)
+
+    def contributions(self) -> pd.DataFrame:
+        """How many items carry each person's label, by origin, and how many actions each has made."""
+        return history.contributions(self.stored)
+
+    def agreement(self) -> pd.DataFrame:
+        """For each pair of people: the items both labelled one by one, the share alike, and Cohen's kappa."""
+        return disputes.agreement(disputes.debate(self.stored))
+
+    def disagreements(self) -> pd.DataFrame:
+        """The items that people have labelled differently, with what each of them says."""
+        return disputes.disagreements(self.stored)
+
+    def settle(self, label: str, items: str | Sequence[str] = (), against: str | Sequence[str] = ()) -> str:
+        """Settle as `label` either these `items`, or all that are disputed between it and `against`."""
+        if bool(len(items)) == bool(len(against)):
+            raise SigSiftError("Give either the items to settle, or the labels to settle against.")
+        others = [against] if isinstance(against, str) else against
+        numbers = self._numbers(items) if len(items) else disputes.between(self.stored, (label, *others))
+        return disputes.settle(self.editor, numbers, label).text
+
     def compare(self, run: int | None = None) -> pd.DataFrame:
         """Make a run with every clusterer on the same features, and return their scores."""
         from sigsift.pipeline import comparing
@@ -151,6 +182,12 @@ class Dataset:
     def audit(self) -> auditing.Audit | None:
         """How the latest sample's labels compare with what was predicted when it was drawn."""
         return auditing.outcome(self.stored)
+
+    def relink(self, *folders: str | Path) -> Relinked:
+        """Find moved source files in these folders, by their content. Their labels stay with them."""
+        from sigsift.pipeline import relinking
+
+        return relinking.relink(self.stored, folders, self.progress)
 
     def import_labels(self, path: str | Path) -> Imported:
         return import_labels(self.editor, Path(path).expanduser())

@@ -43,8 +43,7 @@ class Editor:
         if len(numbers) and not 0 <= numbers.min() <= numbers.max() < self.dataset.count():
             raise SigSiftError("Some of those items are not in this dataset. Reload the page.")
         action = Action(op, {**detail, "says": says}, numbers, np.asarray(codes, np.int64), self.author)
-        with self.dataset.ledger.writing():
-            self.dataset.ledger.append(action, self.key)
+        self.dataset.ledger.append(action, self.key)
         return Said(says)
 
     def label(
@@ -90,8 +89,9 @@ class Editor:
         return self.restyle(name, f"Changed the note on “{name}”", note=_note(note))
 
     def restyle(self, name: str, says: str, **changes: str) -> Said:
-        _check_known(self.dataset.ledger.labels, name)
-        return self.save("restyle", says, name=name, changes=changes)
+        with self.dataset.ledger.writing() as labels:
+            _check_known(labels, name)
+            return self.save("restyle", says, name=name, changes=changes)
 
     def tag(self, numbers: np.ndarray, tag: str, on: bool = True) -> Said:
         tag = clean_name(tag, "tag")
@@ -132,13 +132,14 @@ class Editor:
         return self.save("label", says, numbers, codes, names=cleaned, origin=origin, **detail)
 
 
-def adopt(dataset: StoredDataset, numbers: np.ndarray, texts: pd.Series) -> None:
+def adopt(dataset: StoredDataset, numbers: np.ndarray, texts: pd.Series, author: str = "") -> None:
     """Take the labels that new items bring in their file, except where a person has named them already."""
     texts = texts.str.strip().str[:200]
     brought = (texts.fillna("") != "").to_numpy()
     if brought.any():
         brought = brought & np.isin(dataset.ledger.labels.origin[numbers], (NONE, ORIGINS.index("imported")))
-        Editor(dataset, "").assign(
+    if brought.any():
+        Editor(dataset, author).assign(
             numbers[brought], texts[brought], "imported", "Labels from the files", fixed=True
         )
 

@@ -1,9 +1,14 @@
 """What the log of actions adds up to: each item's label, tags and notes, and edits to clusters."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
+
+from sigsift.store.log import Action as Action
+from sigsift.store.log import Entry
 
 Origin = Literal["cluster", "imported", "expert"]
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
@@ -15,23 +20,14 @@ PALETTE = (
 )  # fmt: skip
 """Okabe and Ito's colour-blind safe hues, then Paul Tol's, at lightnesses that suit both themes."""
 
-
-def _empty() -> np.ndarray:
-    return np.zeros(0, np.int32)
-
-
-@dataclass(frozen=True)
-class Action:
-    """One entry of the log. `op` names a method of `Labels`, or is `undo` or `redo`."""
-
-    op: str
-    detail: dict[str, Any] = field(default_factory=dict)
-    numbers: np.ndarray = field(default_factory=_empty)
-    codes: np.ndarray = field(default_factory=_empty)
-    """A value for each of `numbers`, where they differ."""
-    author: str = ""
-    time: float = 0.0
-    id: int = 0
+BLANK = {
+    "label": np.int32(NONE),
+    "origin": np.int8(NONE),
+    "author": np.int16(NONE),
+    "aside": np.False_,
+    "current": np.True_,
+}
+"""The arrays of `Labels`, and what each holds for an item of which nothing was said."""
 
 
 @dataclass(frozen=True)
@@ -45,99 +41,92 @@ class Name:
     """What to do about interference of this name; empty until somebody chooses."""
 
 
-class Labels:
-    """Arrays by item number. `label` holds a `Name.code`, `origin` and `author` an index; -1 is none."""
+def put(array: np.ndarray, numbers: np.ndarray | slice, values: object) -> np.ndarray:
+    """The array with these values set: itself, or a copy if readers hold it, which read-only marks."""
+    array = array if array.flags.writeable else array.copy()
+    array[numbers] = values
+    return array
 
-    def __init__(self, count: int) -> None:
-        self.label = np.full(count, NONE, np.int32)
-        self.origin = np.full(count, NONE, np.int8)
-        self.author = np.full(count, NONE, np.int16)
-        self.aside = np.zeros(count, bool)
-        self.current = np.ones(count, bool)
-        """False for an item that a new cut or a new version of its file has replaced."""
-        self.names: dict[str, Name] = {}
-        self.authors: list[str] = []
-        self.tags: dict[str, np.ndarray] = {}
-        self.notes: dict[int, str] = {}
-        self.edits: dict[int, list[Action]] = {}
-        """For each run, the changes to its clusters."""
-        self._codes_used = 0
+
+def padded(array: np.ndarray, count: int, blank: object = 0) -> np.ndarray:
+    return np.concatenate([array, np.full(count - len(array), blank, array.dtype)])
+
+
+@dataclass
+class Labels:
+    """Arrays by item number. `label` holds a `Name.code`, `origin` and `author` an index; -1 is none.
+
+    Its lists and dictionaries are replaced and never changed, so that `frozen` need copy nothing.
+    """
+
+    label: np.ndarray
+    origin: np.ndarray
+    author: np.ndarray
+    aside: np.ndarray
+    current: np.ndarray
+    """False for an item that a new cut or a new version of its file has replaced."""
+    version: int = 0
+    """The id of the last entry that these labels take in."""
+    names: dict[str, Name] = field(default_factory=dict)
+    authors: list[str] = field(default_factory=list)
+    tags: dict[str, np.ndarray] = field(default_factory=dict)
+    notes: dict[int, str] = field(default_factory=dict)
+    edits: dict[int, list[Entry]] = field(default_factory=dict)
+    """For each run, the changes to its clusters."""
+
+    @classmethod
+    def blank(cls, count: int) -> Labels:
+        return cls(*(np.full(count, value) for value in BLANK.values()))  # type: ignore[arg-type]
 
     @property
     def in_play(self) -> np.ndarray:
         """A mask of the items that runs and models take: neither replaced nor set aside."""
         return self.current & ~self.aside
 
-    def apply(self, action: Action) -> None:
-        getattr(self, f"_{action.op}")(
-            action, **{k: v for k, v in action.detail.items() if k not in ("says", "fixed")}
-        )
-
     def texts(self) -> list[str | None]:
         """Each code's label, with None last so that -1 finds it."""
-        texts: list[str | None] = [None] * (self._codes_used + 1)
-        for text, name in self.names.items():
-            texts[name.code] = text
-        return texts
+        by_code = {name.code: text for text, name in self.names.items()}
+        return [by_code.get(code) for code in range(max(by_code, default=NONE) + 2)]
 
-    def _code(self, text: str | None) -> int:
-        if text is None:
-            return NONE
-        if text not in self.names:
-            taken = (
-                [name.colour for name in self.names.values()] if len(self.names) < 4 * len(PALETTE) else []
-            )
-            colour = min(PALETTE, key=taken.count) if taken else PALETTE[len(self.names) % len(PALETTE)]
-            self.names[text] = Name(self._codes_used, colour)
-            self._codes_used += 1
-        return self.names[text].code
+    def frozen(self) -> Labels:
+        """A view that later actions leave as it is."""
+        for array in (*(getattr(self, name) for name in BLANK), *self.tags.values()):
+            array.flags.writeable = False
+        return replace(self)
 
-    def _label(self, action: Action, names: list[str | None], origin: Origin) -> None:
-        if action.author not in self.authors:
-            self.authors.append(action.author)
-        codes = np.array([self._code(text) for text in names])[action.codes if len(action.codes) else 0]
-        self.label[action.numbers] = codes
-        self.origin[action.numbers] = np.where(codes == NONE, NONE, ORIGINS.index(origin))
-        self.author[action.numbers] = np.where(codes == NONE, NONE, self.authors.index(action.author))
+    def grow(self, count: int) -> None:
+        for name, blank in BLANK.items():
+            setattr(self, name, padded(getattr(self, name), count, blank))
+        self.tags = {tag: padded(members, count) for tag, members in self.tags.items()}
 
-    def _rename(self, action: Action, old: str, new: str) -> None:
-        """Renaming to a label that exists merges the two."""
-        if old not in self.names or old == new:
-            return
-        if new not in self.names:
-            self.names = {new if text == old else text: name for text, name in self.names.items()}
-            return
-        gone, kept = self.names.pop(old), self.names[new]
-        self.label[self.label == gone.code] = kept.code
-        self.names[new] = replace(kept, note="\n".join(filter(None, [kept.note, gone.note])))
+    def mark(self, entry: Entry) -> None:
+        """Apply an entry that concerns neither labels nor their names."""
+        getattr(self, f"_{entry.op}")(entry)
 
-    def _restyle(self, action: Action, name: str, changes: dict[str, str]) -> None:
-        if name in self.names:
-            self.names[name] = replace(self.names[name], **changes)  # type: ignore[arg-type]
+    def _tag(self, entry: Entry) -> None:
+        tag = entry.detail["tag"]
+        members = self.tags[tag] if tag in self.tags else np.zeros(len(self.label), bool)
+        self.tags = self.tags | {tag: put(members, entry.numbers, entry.detail["on"])}
 
-    def _tag(self, action: Action, tag: str, on: bool) -> None:
-        if tag not in self.tags:
-            self.tags[tag] = np.zeros(len(self.label), bool)
-        self.tags[tag][action.numbers] = on
+    def _note(self, entry: Entry) -> None:
+        self.notes = self.notes | dict.fromkeys(entry.numbers.tolist(), entry.detail["text"])
 
-    def _note(self, action: Action, text: str) -> None:
-        self.notes.update(dict.fromkeys(action.numbers.tolist(), text))
+    def _aside(self, entry: Entry) -> None:
+        self.aside = put(self.aside, entry.numbers, entry.detail["on"])
 
-    def _aside(self, action: Action, on: bool) -> None:
-        self.aside[action.numbers] = on
-
-    def _regroup(self, action: Action, run: int, level: int | None = None) -> None:
+    def _regroup(self, entry: Entry) -> None:
         """Move `numbers` to the clusters in `codes`, or start afresh from `level` clusters."""
-        self.edits[run] = [*(self.edits.get(run, []) if level is None else []), action]
+        run, afresh = entry.detail["run"], entry.detail.get("level") is not None
+        self.edits = self.edits | {run: [*([] if afresh else self.edits.get(run, [])), entry]}
 
-    def _inherit(self, action: Action) -> None:
+    def _inherit(self, entry: Entry) -> None:
         """Each of `numbers` takes all that was said of the item in `codes`."""
-        arrays: list[np.ndarray] = [self.label, self.origin, self.author, self.aside, *self.tags.values()]
-        for array in arrays:
-            array[action.numbers] = array[action.codes]
-        noted = np.isin(action.codes, list(self.notes))
-        pairs = zip(action.numbers[noted].tolist(), action.codes[noted].tolist(), strict=True)
-        self.notes.update({new: self.notes[old] for new, old in pairs})
+        heirs, parents = entry.numbers, entry.codes
+        self.aside = put(self.aside, heirs, self.aside[parents])
+        self.tags = {tag: put(members, heirs, members[parents]) for tag, members in self.tags.items()}
+        noted = np.isin(parents, list(self.notes))
+        pairs = zip(heirs[noted].tolist(), parents[noted].tolist(), strict=True)
+        self.notes = self.notes | {new: self.notes[old] for new, old in pairs}
 
-    def _retire(self, action: Action) -> None:
-        self.current[action.numbers] = False
+    def _retire(self, entry: Entry) -> None:
+        self.current = put(self.current, entry.numbers, False)
