@@ -4,7 +4,7 @@ import torch
 
 from sigsift.errors import Cancelled, SigSiftError
 from sigsift.features.devices import seeded
-from sigsift.features.training import Plan, estimate_seconds, train
+from sigsift.features.training import Plan, train
 from sigsift.features.weights import copy_weights, load_weights, save_weights
 from sigsift.progress import Context, Progress
 
@@ -114,12 +114,6 @@ def test_divergence_is_reported():
     model, optimisers, step = regression()
     with pytest.raises(SigSiftError, match="diverged"):
         train(model, optimisers, lambda batch: step(batch) * np.nan, 50, Plan(1), Context())
-
-
-def test_an_estimate_leaves_training_unchanged():
-    fresh, timed = regression(), regression()
-    assert estimate_seconds(*timed, 50, Plan(3)) > 0
-    assert train(*timed, 50, Plan(3), Context()).curve == train(*fresh, 50, Plan(3), Context()).curve
 
 
 def test_weights_load_only_into_their_own_network(tmp_path):

@@ -9,6 +9,7 @@ from sigsift.errors import SigSiftError
 from sigsift.features import autoencoder_published as published
 from sigsift.features.autoencoder import ENCODER_FILE, MOST_TRAINED, Autoencoder
 from sigsift.features.autoencoder_contrast import Contrastive
+from sigsift.features.batches import in_batches
 from sigsift.features.devices import fastest_device, seeded
 from sigsift.features.training import Plan, train
 from sigsift.features.weights import load_weights, save_weights
@@ -67,12 +68,13 @@ def _train(model: Model, design: Autoencoder, rows: np.ndarray, context: Context
     holding = design.patience and len(order) >= _FEWEST_TO_HOLD_OUT
     held, used = np.split(order, [min(len(order) // 10, _MOST_HELD_OUT) if holding else 0])
 
-    def loss(numbers: np.ndarray) -> torch.Tensor:
-        return model.loss(_tensor(model, rows[numbers]))
+    def loss(inputs: torch.Tensor) -> torch.Tensor:
+        return model.loss(inputs.float())
 
     def validate() -> torch.Tensor:
         parts = np.array_split(held, -(-len(held) // schedule.batch))
-        return torch.stack([loss(part) for part in parts]).mean()
+        losses = [in_batches(model, rows[part], len(part), lambda x: loss(x)[None]) for part in parts]
+        return torch.cat(losses).mean()
 
     plan = Plan(
         schedule.epochs,
@@ -81,37 +83,39 @@ def _train(model: Model, design: Autoencoder, rows: np.ndarray, context: Context
         "Training the autoencoder",
         patience=design.patience or None,
         anneal=ours,
+        additive=not ours,
         checkpoint_seconds=20 if ours else 600,
     )
     optimiser = torch.optim.Adam(model.parameters(), schedule.rate, fused=True)
     history = train(
         model,
         [optimiser],
-        lambda batch: loss(used[batch.rows]),
+        lambda batch: loss(batch.inputs[0]),
         len(used),
         plan,
         context,
         validate if holding else None,
+        lambda batch: [rows[used[batch.rows]]],
     )
     return np.array([[point["training"], point.get("validation", np.nan)] for point in history.curve])
 
 
-@torch.no_grad()
 def encode(model: Model, rows: np.ndarray, context: Context) -> np.ndarray:
     """float32 (items, features)."""
-    step, parts = max(1, _BLOCK_VALUES // rows[0].size), []
-    for at in range(0, len(rows), step):
-        context.progress.step("Encoding", at, len(rows))
-        parts.append(model.encode(model.shown(_tensor(model, rows[at : at + step]))).cpu())
-    return torch.cat(parts).numpy()
+    return in_batches(
+        model,
+        rows,
+        _at_once(rows),
+        lambda inputs: model.encode(model.shown(inputs.float())),
+        lambda done: context.progress.step("Encoding", done, len(rows)),
+    ).numpy()
 
 
-@torch.no_grad()
 def reconstruct(model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """What the network sees, from 0 to 1, and what it makes of that. Both are shaped like `rows`."""
-    pictures = model.shown(_tensor(model, rows))
-    return pictures.cpu().numpy(), model.reconstruct(pictures).cpu().numpy()
+    pictures = model.shown(torch.tensor(rows).float())
+    return pictures.numpy(), in_batches(model, pictures, _at_once(rows), model.reconstruct).numpy()
 
 
-def _tensor(model: Model, rows: np.ndarray) -> torch.Tensor:
-    return torch.tensor(rows).to(next(model.parameters()).device).float()
+def _at_once(rows: np.ndarray) -> int:
+    return max(1, _BLOCK_VALUES // rows[0].size)

@@ -12,6 +12,10 @@ def fastest_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+def device_of(network: torch.nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """bfloat16 is quicker only where there are instructions for it; elsewhere it is emulated."""
     if device.type == "cuda":

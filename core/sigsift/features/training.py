@@ -3,10 +3,14 @@
     with seeded(context.seed):
         model = Network().to(fastest_device())
 
-    def step(batch: Batch) -> torch.Tensor:
-        return loss(model(inputs[batch.rows].to(batch.device)), ...)
+    def prepare(batch: Batch) -> Inputs:
+        return inputs[batch.rows], truth[batch.rows]
 
-    train(model, [torch.optim.AdamW(model.parameters())], step, len(inputs), Plan(epochs=20), context)
+    def step(batch: Batch) -> torch.Tensor:
+        return loss(model(batch.inputs[0]), batch.inputs[1])
+
+    optimisers = [torch.optim.AdamW(model.parameters())]
+    train(model, optimisers, step, len(inputs), Plan(epochs=20), context, prepare=prepare)
 
 A step that returns a loss has every optimiser stepped on it. With rival networks, held in one `ModuleDict`,
 the step calls `batch.update(loss, optimiser)` for each and returns its losses by name.
@@ -14,18 +18,23 @@ the step calls `batch.update(loss, optimiser)` for each and returns its losses b
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 import torch
 
 from sigsift.errors import Cancelled, SigSiftError
-from sigsift.features.devices import is_out_of_memory, mixed_precision, seeded
+from sigsift.features.batches import TOO_LARGE, ahead, sent, staged
+from sigsift.features.devices import device_of, is_out_of_memory, mixed_precision, seeded
 from sigsift.features.weights import Tensors, copy_weights, load_checkpoint, save_checkpoint
 from sigsift.progress import Context
 
 Optimisers = Sequence[torch.optim.Optimizer]
+Inputs = Sequence[np.ndarray | torch.Tensor]
+_FEWEST = 2
+"""Batch norm cannot train on fewer items."""
 _WARM_UP = 0.05
 """The share of a schedule over which the rate rises."""
 
@@ -44,6 +53,9 @@ class Plan:
     """Warm the rate up, then lower it along a cosine to the last epoch or second."""
     mixed: bool = True
     """Use bfloat16 where it is quicker."""
+    additive: bool = False
+    """The step returns one loss, a mean over items that it does not compare with each other. A batch too
+    large for the GPU is then taken in parts whose gradients are added; otherwise batches are cut."""
     checkpoint: str = "checkpoint"
     """The file's stem in `context.folder`."""
     checkpoint_seconds: float = 60
@@ -56,9 +68,14 @@ class Batch:
     device: torch.device
     rng: np.random.Generator
     """For augmentation. Like torch's own random numbers, it is seeded anew for each step."""
-    epoch: int = 0
-    share: float = 0
-    """How much of the training is done, from 0 to 1."""
+    seed: int
+    """Of torch's. `prepare` may run in another thread, so it seeds a `torch.Generator` with this."""
+    inputs: Sequence[torch.Tensor] = ()
+    """What `prepare` made, with a row for each item. A step finds them on the device."""
+
+    def part(self, start: int, stop: int) -> "Batch":
+        inputs = [sent(tensor[start:stop], self.device) for tensor in self.inputs]
+        return replace(self, rows=self.rows[start:stop], inputs=inputs)
 
     def update(self, loss: torch.Tensor, *optimisers: torch.optim.Optimizer) -> torch.Tensor:
         """Take one step down a loss, and return it detached."""
@@ -79,6 +96,8 @@ class History:
     """How far training has come."""
 
     batch: int
+    parts: int = 1
+    """How many parts a batch is taken in."""
     curve: list[dict[str, float]] = field(default_factory=list)
     """For each epoch: `epoch` (from 1), each mean loss (a lone one is `training`), and `validation`."""
     seconds: float = 0
@@ -97,13 +116,15 @@ def train(
     plan: Plan,
     context: Context,
     validate: Callable[[], float | torch.Tensor] | None = None,
+    prepare: Callable[[Batch], Inputs] = lambda batch: (),
 ) -> History:
     """Train on the model's device, and leave it in evaluation mode with its best weights.
 
-    `validate` gives a loss after each epoch, and runs without gradients. An interrupted training goes on
-    from its checkpoint in `context.folder`, and ends as it would have.
+    `validate` gives a loss after each epoch, and runs without gradients. `prepare` does a step's work on
+    the CPU, one step ahead of a GPU. An interrupted training goes on from its checkpoint in
+    `context.folder`, and ends as it would have.
     """
-    loop = _Loop(model, optimisers, step, items, plan, context, History(min(plan.batch, items)))
+    loop = _Loop(model, optimisers, step, prepare, items, plan, context, History(min(plan.batch, items)))
     loop.resume()
     with seeded(context.seed):
         while not loop.finished():
@@ -118,29 +139,12 @@ def train(
     return loop.history
 
 
-def estimate_seconds(
-    model: torch.nn.Module, optimisers: Optimisers, step: Step, items: int, plan: Plan, steps: int = 3
-) -> float:
-    """How long all the epochs would take, from a few timed steps. Weights and optimisers are put back."""
-    loop = _Loop(model, optimisers, step, items, plan, Context(), History(min(plan.batch, items)))
-    weights, times = copy_weights(model), []
-    with seeded(0):
-        for _ in range(steps + 1):
-            started = time.perf_counter()
-            loop.attempt(np.arange(loop.history.batch))
-            times.append(time.perf_counter() - started)
-    model.load_state_dict(weights)
-    for optimiser in optimisers:
-        optimiser.state.clear()
-    loop.set_rates(1)
-    return min(min(times[1:]) * plan.epochs * math.ceil(items / loop.history.batch), plan.seconds or math.inf)
-
-
 @dataclass
 class _Loop:
     model: torch.nn.Module
     optimisers: Optimisers
     step: Step
+    prepare: Callable[[Batch], Inputs]
     items: int
     plan: Plan
     context: Context
@@ -150,7 +154,7 @@ class _Loop:
     def __post_init__(self) -> None:
         folder = self.context.folder
         self.path = folder / f"{self.plan.checkpoint}.safetensors" if folder else None
-        self.device = next(self.model.parameters()).device
+        self.device = device_of(self.model)
         self.rates = [group["lr"] for optimiser in self.optimisers for group in optimiser.param_groups]
         self.saved = self.ticked = time.perf_counter()
 
@@ -177,15 +181,31 @@ class _Loop:
 
     def epoch(self) -> None:
         history = self.history
-        order = np.random.default_rng([self.context.seed, len(history.curve)]).permutation(self.items)
-        while (left := self.items - history.seen) and not (history.seen and self.share() >= 1):
-            self.report()
-            rows = order[history.seen :][: math.ceil(left / math.ceil(left / history.batch))]
-            if losses := self.attempt(rows):
-                history.sums = {k: history.sums.get(k, 0) + v * len(rows) for k, v in losses.items()}
-                history.seen += len(rows)
-            now = time.perf_counter()
-            history.seconds, self.ticked = history.seconds + now - self.ticked, now
+        while history.seen < self.items:
+            for batch in ahead(self.prepared, self.batches(), self.device):
+                if history.seen and self.share() >= 1:
+                    return
+                self.report()
+                losses, count = self.attempt(batch), len(batch.rows)
+                now = time.perf_counter()
+                history.seconds, self.ticked = history.seconds + now - self.ticked, now
+                if not losses:
+                    break
+                history.sums = {k: history.sums.get(k, 0) + v * count for k, v in losses.items()}
+                history.seen += count
+
+    def batches(self) -> Iterator[Batch]:
+        """The rest of this epoch."""
+        key, seen = [self.context.seed, len(self.history.curve)], self.history.seen
+        order = np.random.default_rng(key).permutation(self.items)
+        while left := self.items - seen:
+            rows = order[seen:][: math.ceil(left / math.ceil(left / self.history.batch))]
+            rng = np.random.default_rng([*key, seen, 1])
+            yield Batch(rows, self.device, rng, int(rng.integers(2**62)))
+            seen += len(rows)
+
+    def prepared(self, batch: Batch) -> Batch:
+        return replace(batch, inputs=[staged(values, self.device) for values in self.prepare(batch)])
 
     def report(self) -> None:
         """Between steps, where a checkpoint is whole. The fronts derive the time left from the share done."""
@@ -202,34 +222,52 @@ class _Loop:
         for group, rate in zip(groups, self.rates, strict=True):
             group["lr"] = rate * factor
 
-    def attempt(self, rows: np.ndarray) -> dict[str, float]:
-        """One step's losses, or none if memory ran out and the batch was halved."""
-        history, share = self.history, self.share()
-        rng = np.random.default_rng([self.context.seed, len(history.curve), history.seen, 1])
-        torch.manual_seed(rng.integers(2**62))
+    def attempt(self, batch: Batch) -> dict[str, float]:
+        """One step's losses, or none if memory ran out, and it is to be tried with fewer items at once."""
+        share, count = self.share(), len(batch.rows)
+        parts = max(1, min(self.history.parts, count // _FEWEST))
+        torch.manual_seed(batch.seed)
         if self.plan.anneal:
             self.set_rates(min(1, 0.1 + share / _WARM_UP) * (1 + math.cos(math.pi * share)) / 2)
-        batch = Batch(rows, self.device, rng, len(history.curve), share)
         if not self.model.training:
             self.model.train()
         try:
-            with mixed_precision(self.device, self.plan.mixed):
-                result = self.step(batch)
-            if isinstance(result, torch.Tensor):
-                result = {"training": batch.update(result, *self.optimisers)}
+            result = self.descend(batch, parts)
         except RuntimeError as error:
             if not is_out_of_memory(error):
                 raise
-            if len(rows) <= 2:
-                raise SigSiftError("The network does not fit in the GPU. Choose a smaller one.") from error
-            self.model.zero_grad()
-            history.batch = max(2, len(rows) // 2)
-            self.context.progress.note(f"The GPU's memory ran out, so batches were cut to {history.batch}.")
+            if (parts >= count // _FEWEST) if self.plan.additive else (count <= _FEWEST):
+                raise SigSiftError(TOO_LARGE) from error
+            self.shrink(count, parts)
             return {}
         losses = {name: float(loss.detach()) for name, loss in result.items()}
         if not all(map(math.isfinite, losses.values())):
             raise SigSiftError("Training diverged. Try a lower rate or another seed.")
         return losses
+
+    def descend(self, batch: Batch, parts: int) -> Mapping[str, torch.Tensor]:
+        self.model.zero_grad()
+        count, losses = len(batch.rows), []
+        for start, stop in pairwise(count * at // parts for at in range(parts + 1)):
+            with mixed_precision(self.device, self.plan.mixed):
+                loss = self.step(batch.part(start, stop))
+            if not isinstance(loss, torch.Tensor):
+                return loss
+            loss = loss * ((stop - start) / count)
+            loss.backward()
+            losses.append(loss.detach())
+        for optimiser in self.optimisers:
+            optimiser.step()
+        return {"training": torch.stack(losses).sum()}
+
+    def shrink(self, count: int, parts: int) -> None:
+        if self.plan.additive:
+            self.history.parts = 2 * parts
+            outcome = f"each batch is taken in {self.history.parts} parts"
+        else:
+            self.history.batch = max(_FEWEST, count // 2)
+            outcome = f"batches were cut to {self.history.batch}"
+        self.context.progress.note(f"The GPU's memory ran out, so {outcome}.")
 
     def score(self, validate: Callable[[], float | torch.Tensor] | None) -> None:
         history = self.history

@@ -11,6 +11,8 @@ import numpy as np
 import torch
 
 from sigsift.errors import SigSiftError
+from sigsift.features.batches import in_batches
+from sigsift.features.devices import fastest_device, has_bfloat16
 
 _BATCH_PIXELS = 32 * 128 * 128
 _IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
@@ -30,15 +32,16 @@ class Network:
         The features are the last layer's summary, then how much each channel varies over the picture two
         thirds of the way up. That tells a local event from a steady texture, which the summary blurs.
         """
-        step = max(1, _BATCH_PIXELS // pictures[0].size)
-        return np.concatenate([self._batch(pictures[at : at + step]) for at in range(0, len(pictures), step)])
+        return in_batches(
+            self.model, pictures, max(1, _BATCH_PIXELS // pictures[0].size), self._batch
+        ).numpy()
 
-    def _batch(self, pictures: np.ndarray) -> np.ndarray:
-        values = (torch.tensor(pictures)[:, None] / 255 - self.mean) / self.spread
+    def _batch(self, pictures: torch.Tensor) -> torch.Tensor:
+        values = (pictures[:, None] / 255 - self.mean) / self.spread
         any_size = "interpolate_pos_encoding" in inspect.signature(self.model.forward).parameters
         try:
             output = self.model(
-                pixel_values=values.to(self.model.device, self.model.dtype),
+                pixel_values=values.to(self.model.dtype),
                 output_hidden_states=True,
                 **({"interpolate_pos_encoding": True} if any_size else {}),
             )
@@ -51,7 +54,7 @@ class Network:
         has_class_token = hasattr(getattr(self.model, "embeddings", None), "cls_token")
         middle = torch.layer_norm(middle[:, int(has_class_token) :], middle.shape[-1:])
         whole = last[:, 0] if has_class_token else last.mean(dim=1)
-        return torch.cat([whole, middle.std(dim=1, correction=0)], dim=1).cpu().numpy()
+        return torch.cat([whole, middle.std(dim=1, correction=0)], dim=1)
 
 
 def _by_place(layer: torch.Tensor) -> torch.Tensor:
@@ -66,7 +69,8 @@ def load(folder: Path) -> Network:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    device, dtype = _fastest()
+    device = fastest_device()
+    dtype = torch.bfloat16 if device.type == "cpu" and has_bfloat16(device) else torch.float32
     try:
         model, report = AutoModel.from_pretrained(
             folder,
@@ -88,15 +92,7 @@ def load(folder: Path) -> Network:
     stated = _IMAGENET | (json.loads(settings.read_bytes()) if settings.is_file() else {})
     channels = getattr(model.config, "num_channels", 3)
     mean, spread = (
-        torch.tensor(np.resize(stated[key], (channels, 1, 1)), dtype=torch.float32) for key in _IMAGENET
+        torch.tensor(np.resize(stated[key], (channels, 1, 1)), dtype=torch.float32, device=device)
+        for key in _IMAGENET
     )
     return Network(model.to(device).eval(), mean, spread)
-
-
-def _fastest() -> tuple[str, torch.dtype]:
-    """bfloat16 is quicker only on a CPU with instructions for it; elsewhere it is emulated."""
-    if torch.cuda.is_available():
-        return "cuda", torch.float32
-    if torch.backends.mps.is_available():
-        return "mps", torch.float32
-    return "cpu", torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
+from sigsift.features.batches import in_batches
 from sigsift.features.devices import fastest_device, seeded
 from sigsift.features.weights import copy_weights
 from sigsift.identify.learners import Weights
@@ -26,8 +27,5 @@ def arrays_of(network: torch.nn.Module) -> Weights:
     return {name: tensor.numpy() for name, tensor in copy_weights(network).items()}
 
 
-@torch.no_grad()
 def run_network(network: torch.nn.Module, inputs: np.ndarray) -> np.ndarray:
-    device = next(network.eval().parameters()).device
-    blocks = (torch.tensor(inputs[at : at + _BATCH], device=device) for at in range(0, len(inputs), _BATCH))
-    return np.concatenate([network(block).float().cpu().numpy() for block in blocks])
+    return in_batches(network.eval(), inputs, _BATCH).numpy()

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from sigsift.features.training import Batch, Plan, train
+from sigsift.features.training import Batch, Inputs, Plan, train
 from sigsift.identify.learners import Examples
 from sigsift.identify.networks import run_network
 from sigsift.progress import Context
@@ -95,18 +95,20 @@ def teach(
 ) -> None:
     """Cross-entropy and Adam on the `kept` rows. The epoch with the least loss on `checking` is kept."""
 
-    def loss(outputs: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
-        truth = torch.tensor(examples.codes[rows], dtype=torch.long, device=outputs.device)
-        return nn.functional.cross_entropy(outputs[:, : examples.classes].float(), truth)
+    def loss(outputs: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+        return nn.functional.cross_entropy(outputs[:, : examples.classes].float(), truth.long())
+
+    def prepare(batch: Batch) -> Inputs:
+        rows = kept[batch.rows]
+        return augmented(examples.rows[rows], batch.rng), examples.codes[rows]
 
     def step(batch: Batch) -> torch.Tensor:
-        rows = kept[batch.rows]
-        return loss(
-            network(torch.tensor(augmented(examples.rows[rows], batch.rng), device=batch.device)), rows
-        )
+        return loss(network(batch.inputs[0]), batch.inputs[1])
 
     def validate() -> torch.Tensor:
-        return loss(torch.tensor(run_network(network, examples.rows[checking])), checking)
+        outputs = run_network(network, examples.rows[checking])
+        return loss(torch.tensor(outputs), torch.tensor(examples.codes[checking]))
 
-    optimisers, plan = [torch.optim.Adam(network.parameters())], Plan(epochs, _BATCH, anneal=False)
-    train(network, optimisers, step, len(kept), plan, context, validate if len(checking) else None)
+    optimisers = [torch.optim.Adam(network.parameters())]
+    plan = Plan(epochs, _BATCH, anneal=False, additive=True)
+    train(network, optimisers, step, len(kept), plan, context, validate if len(checking) else None, prepare)

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from sigsift.features.training import Batch, Plan, train
+from sigsift.features.training import Batch, Inputs, Plan, train
 from sigsift.identify.learners import Weights
 from sigsift.identify.networks import arrays_of, built, run_network
 from sigsift.identify.windows import snr_of
@@ -61,19 +61,22 @@ def taught(
     chance, places = 1 / np.bincount(codes)[codes], torch.arange(size)
     faintest = min(_FAINTEST / size, top / 2)
 
-    def step(batch: Batch) -> torch.Tensor:
-        count, rng = len(batch.rows), batch.rng
+    def prepare(batch: Batch) -> Inputs:
+        count, rng, generator = len(batch.rows), batch.rng, torch.Generator().manual_seed(batch.seed)
         rows, empty = rng.choice(len(codes), count, p=chance / chance.sum()), rng.random(count) < _EMPTY
         target = faintest * (top / faintest) ** rng.random(count) ** 1.5
         kept = torch.tensor(np.minimum(target / snr[rows], 1) * ~empty, dtype=torch.float32)[:, None]
-        turns = (torch.rand(count, 1) * 2 - 1) * (2 * np.pi * _CARRIER) * places
+        turns = (torch.rand(count, 1, generator=generator) * 2 - 1) * (2 * np.pi * _CARRIER) * places
         moved = pulses[rows] * torch.complex(turns.cos(), turns.sin())
-        moved = moved.gather(1, (places + torch.randint(size, (count, 1))) % size)
-        noisy = kept.sqrt() * moved + (1 - kept).sqrt() * torch.randn(count, size, dtype=torch.complex64)
-        truth = torch.tensor(np.where(empty, codes.max() + 1, codes[rows]), device=batch.device)
-        return nn.functional.cross_entropy(network(noisy.to(batch.device)), truth, label_smoothing=0.01)
+        moved = moved.gather(1, (places + torch.randint(size, (count, 1), generator=generator)) % size)
+        noise = torch.randn(count, size, dtype=torch.complex64, generator=generator)
+        return kept.sqrt() * moved + (1 - kept).sqrt() * noise, np.where(empty, codes.max() + 1, codes[rows])
+
+    def step(batch: Batch) -> torch.Tensor:
+        noisy, truth = batch.inputs
+        return nn.functional.cross_entropy(network(noisy), truth, label_smoothing=0.01)
 
     optimiser = torch.optim.AdamW(network.parameters(), _RATE / (2 if start else 1), weight_decay=0.05)
-    plan = Plan(_EPOCHS, _BATCH, mixed=False, checkpoint="continued" if start else "first")
-    train(network, [optimiser], step, max(draws // _EPOCHS, _BATCH), plan, context)
+    plan = Plan(_EPOCHS, _BATCH, mixed=False, additive=True, checkpoint="continued" if start else "first")
+    train(network, [optimiser], step, max(draws // _EPOCHS, _BATCH), plan, context, prepare=prepare)
     return arrays_of(network)

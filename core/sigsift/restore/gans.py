@@ -7,8 +7,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from sigsift.features.batches import in_batches
 from sigsift.features.devices import fastest_device, seeded
-from sigsift.features.training import Batch, History, Plan, train
+from sigsift.features.training import Batch, History, Inputs, Plan, train
 from sigsift.progress import Context
 from sigsift.restore.beam import Beam
 from sigsift.restore.designs import Design
@@ -35,9 +36,7 @@ def estimate(network: nn.Module, dirty: np.ndarray, beam: Beam) -> np.ndarray:
     rows, columns = dirty.shape
     below, beside = (max(-length % MULTIPLE, 2 * MULTIPLE - length) for length in dirty.shape)
     padded = functional.pad(as_tensor([dirty]), (0, beside, 0, below))
-    with torch.no_grad():
-        sky = network(padded.to(next(network.parameters()).device))
-    drawn = sky[0, 0, :rows, :columns].clamp(min=0).cpu().numpy()
+    drawn = in_batches(network, padded, 1)[0, 0, :rows, :columns].clamp(min=0).numpy()
     seen = beam.convolve(drawn)
     return drawn * max(float(np.vdot(seen, dirty)) / (float(np.vdot(seen, seen)) or 1), 0)
 
@@ -82,16 +81,19 @@ def fit(
     context: Context,
 ) -> tuple[nn.Module, History]:
     """The dirty-to-sky generator, at the epoch that did best on `validation`. Both sets are (dirty, sky)."""
-    device, sizes = fastest_device(), design.sizes
+    sizes = design.sizes
     with seeded(context.seed):
-        rivals = _Rivals(design).to(device)
+        rivals = _Rivals(design).to(fastest_device())
     making, judging = (
         torch.optim.Adam(part.parameters(), sizes.rate, (0.5, 0.999), fused=True)
         for part in (rivals.makers, rivals.judges)
     )
 
+    def prepare(batch: Batch) -> Inputs:
+        return [images[batch.rows] for images in training]
+
     def step(batch: Batch) -> dict[str, torch.Tensor]:
-        dirty, sky = (images[batch.rows].to(batch.device) for images in training)
+        dirty, sky = batch.inputs
         loss, fakes, reals = rivals.make(dirty, sky)
         rivals.judges.requires_grad_(False)
         for judge, fake in zip(rivals.judges, fakes, strict=True):
@@ -106,7 +108,7 @@ def fit(
 
     def validate() -> torch.Tensor:
         """The squared error as a share of an all-black image's."""
-        made = torch.cat([rivals.makers[0](part.to(device)).float().cpu() for part in validation[0].split(8)])
+        made = in_batches(rivals.makers[0], validation[0], 8)
         return functional.mse_loss(made.clamp(min=0), validation[1]) / validation[1].square().mean()
 
     minutes = design.minutes or sizes.minutes
@@ -118,5 +120,5 @@ def fit(
         anneal=design.size != "paper",
         mixed=design.size == "paper",  # on small layers the casts cost more than they save
     )
-    history = train(rivals, [making, judging], step, len(training[0]), plan, context, validate)
+    history = train(rivals, [making, judging], step, len(training[0]), plan, context, validate, prepare)
     return rivals.makers[0], history
