@@ -85,7 +85,7 @@ def hide(folder):
 def endless(folder, progress):
     folder.mkdir()
     try:
-        until(lambda: progress.step(""))
+        until(lambda: progress.step(""), 3600)
     finally:
         (folder / "stopped").touch()
 

@@ -7,7 +7,7 @@ import pytest
 from sigsift.errors import Cancelled, SigSiftError
 from sigsift.pipeline import pool
 from sigsift.progress import Progress
-from tests.dask_cluster import endless
+from tests.dask_cluster import endless, until
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +39,17 @@ def test_a_slow_reader_of_results_holds_the_tasks_back():
 
     instant = Instant()
     results = pool.in_order(instant, None, range(100), [1] * 100, "", Progress())
-    assert max(instant.given - number for number in results) == 8
+    assert max(instant.given - number for number in results) == 16
+
+
+def test_the_caller_imports_while_it_waits(tmp_path, monkeypatch):
+    (tmp_path / "needed_next.py").write_text("import pathlib\npathlib.Path(__file__ + '.imported').touch()")
+    monkeypatch.syspath_prepend(tmp_path)
+    awaited = [tmp_path, tmp_path / "needed_next.py.imported"]
+    results = pool.spread(
+        lambda path, _: until(path.exists), awaited, [1, 1], "", Progress(), ["needed_next"]
+    )
+    assert list(results) == [True, True]
 
 
 def test_cancelling_does_not_wait_for_a_long_task(tmp_path):

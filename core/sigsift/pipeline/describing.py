@@ -2,7 +2,6 @@
 
 import functools
 import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,6 +21,7 @@ from sigsift.readers.options import ReadOptions
 from sigsift.signals import Kind, Recording, Span
 from sigsift.store.files import RowWriter, content_key, load_array, replacing
 from sigsift.store.items import Items, as_span
+from sigsift.store.scratch import scratch
 from sigsift.store.sources import SourceFile
 from sigsift.views import VIEWERS
 from sigsift.views.base import Viewer
@@ -43,7 +43,8 @@ def reopened(source: SourceFile, kind: Kind) -> Iterator[tuple[Recording, Viewer
     try:
         if not unchanged(source):
             raise ReadError(
-                "It has been moved or changed since it was loaded. Add it again from where it is now."
+                "It has been moved or changed since it was loaded. Relink it (on the Data page, or with "
+                "'sigsift relink'), or add it again."
             )
         with opened(source.path, kind, build(ReadOptions, source.details["read"])) as recording:
             yield recording, build(VIEWERS[kind], source.details["cut"])
@@ -111,19 +112,21 @@ class Describer:
 
 
 @contextmanager
-def _scratch(beside: Path) -> Iterator[Path]:
+def _outbox(batch: Path) -> Iterator[Path]:
     """Where tasks leave files. Whatever is not taken from there, as from a killed worker, is removed."""
-    folder = beside / f".{secrets.token_hex(4)}.partial.tasks"
-    folder.mkdir()
-    try:
+    with scratch(batch, "tasks") as folder:
+        folder.mkdir()
         yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
-def _fresh(scratch: Path) -> Path:
+def _fresh(outbox: Path) -> Path:
     """Each attempt at a task has a file of its own."""
-    return scratch / f"{secrets.token_hex(8)}.npy"
+    return outbox / f"{secrets.token_hex(8)}.npy"
+
+
+def _take(made: Path, target: Path) -> None:
+    with replacing(target) as partial:
+        made.replace(partial)
 
 
 @dataclass(frozen=True)
@@ -136,12 +139,12 @@ class _Task:
     sources: dict[int, SourceFile]
 
 
-def _describe_again(scratch: Path, task: _Task, progress: Progress) -> tuple[Path, list[int], list[str]]:
+def _describe_again(outbox: Path, task: _Task, progress: Progress) -> tuple[Path, list[int], list[str]]:
     """Read a batch's items once more. Returns the new file, its rows, and why any others are left out."""
     rows: list[int] = []
     problems = []
     rest = replace(task.describer, preparation=task.describer.preparation.rest)
-    writer = RowWriter(_fresh(scratch))
+    writer = RowWriter(_fresh(outbox))
     for id, source in task.sources.items():
         kept = len(rows)
         try:
@@ -164,15 +167,15 @@ def _describe_again(scratch: Path, task: _Task, progress: Progress) -> tuple[Pat
 
 def _redescribe(tasks: list[_Task], progress: Progress) -> Iterator[str]:
     """Yields the problems. An interruption leaves each batch described as before, anew, or not at all."""
-    with _scratch(tasks[0].folder) as scratch:
-        work, sizes = functools.partial(_describe_again, scratch), [task.wanted.sum() for task in tasks]
+    with _outbox(tasks[0].folder) as outbox:
+        work, sizes = functools.partial(_describe_again, outbox), [task.wanted.sum() for task in tasks]
         results = spread(work, tasks, sizes, "Describing items", progress)
         for task, (made, rows, problems) in zip(tasks, results, strict=True):
             task.describer.embedded(task.folder).unlink(missing_ok=True)
             task.describer.described(task.folder).unlink(missing_ok=True)
             with replacing(_rows_file(task.describer, task.folder)) as partial:
                 np.save(partial, np.array(rows, np.int64))
-            made.replace(task.describer.described(task.folder))
+            _take(made, task.describer.described(task.folder))
             yield from problems
 
 
@@ -235,18 +238,18 @@ def _embed_batches(counts: dict[Path, int], describer: Describer, context: Conte
         return
     if isinstance(features, Downloading):
         features.fetch(context.progress)
-    with _scratch(stacks[0].parent) as scratch:
-        work = functools.partial(_embed, features, scratch)
+    with _outbox(stacks[0].parent) as outbox:
+        work = functools.partial(_embed, features, outbox)
         results = context.each(work, stacks, list(counts.values()), "Computing features", context.progress)
         for folder, stack, made in zip(counts, stacks, results, strict=True):
-            made.replace(describer.embedded(folder))
+            _take(made, describer.embedded(folder))
             stack.unlink(missing_ok=True)
 
 
-def _embed(features: Features, scratch: Path, described: Path, progress: Progress) -> Path:
+def _embed(features: Features, outbox: Path, described: Path, progress: Progress) -> Path:
     stack, parts = load_array(described), []
     for at in range(0, len(stack), _EMBEDDED_AT_ONCE):
         progress.step("", at, len(stack))
         parts.append(features.embed(np.array(stack[at : at + _EMBEDDED_AT_ONCE]), Context(progress=progress)))
-    np.save(made := _fresh(scratch), np.concatenate(parts))
+    np.save(made := _fresh(outbox), np.concatenate(parts))
     return made

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
+from importlib import import_module
 from itertools import islice
 from typing import Protocol, TypeVar
 
@@ -17,7 +18,7 @@ from sigsift.progress import RUNNER, Progress, in_turn
 T = TypeVar("T")
 R = TypeVar("R")
 _MAX_PROCESSES = 16
-_AHEAD = 4
+_AHEAD = 8
 """Tasks under way for each worker. It bounds the results that wait here for an earlier one."""
 _POLL_S = 0.25
 _IDLE_S = 60
@@ -65,15 +66,20 @@ def in_order(
     sizes: Sequence[float],
     stage: str,
     progress: Progress,
+    meanwhile: Sequence[str] = (),
 ) -> Iterator[R]:
     """The counterpart of `in_turn` that keeps a pool busy. Leaving early stops the remaining tasks."""
     done, total, waiting, begun = 0.0, sum(sizes), iter(tasks), deque[Future[R]]()
+    modules = deque(meanwhile)
     try:
         for size in sizes:
             while True:
                 progress.step(stage, done, total)
                 room = _AHEAD * max(pool.workers(), 1) - len(begun)
                 begun.extend(pool.submit(work, task) for task in islice(waiting, max(room, 0)))
+                # Not before the first result, whose unpickling may be importing in another thread.
+                if modules and done and not begun[0].done():
+                    import_module(modules.popleft())
                 with contextlib.suppress(TimeoutError):
                     begun[0].exception(_POLL_S)
                     break
@@ -113,22 +119,36 @@ def spread(
     sizes: Sequence[float],
     stage: str,
     progress: Progress,
+    meanwhile: Sequence[str] = (),
 ) -> Iterator[R]:
     """`work` on each task: on the cluster if one is connected, else on every core.
 
     A cluster may run a task twice, even at once. So `work` writes only to paths that it names afresh, and
     leaves the database, and putting files in place, to the caller.
+    `meanwhile` names modules that the caller needs next. It imports them while it would otherwise wait.
     """
     if RUNNER.get() is not in_turn or len(tasks) < 2 or _cores() < 2:
         yield from RUNNER.get()(work, tasks, sizes, stage, progress)
         return
     try:
-        yield from in_order(_Processes(_cores()), work, tasks, sizes, stage, progress)
+        yield from in_order(_Processes(_cores()), work, tasks, sizes, stage, progress, meanwhile)
     except BrokenExecutor as error:
         raise SigSiftError(
             "A reading process was stopped, most likely for lack of memory. Close other programs and "
             "run again: what was read so far is kept."
         ) from error
+
+
+def warm_up(module: str) -> None:
+    """Have the local processes start and import a module, while the caller works out their tasks."""
+    if RUNNER.get() is in_turn and _cores() > 1:
+        processes = _Processes(_cores())
+        for _ in range(processes.workers()):
+            processes.submit(_import, module)
+
+
+def _import(module: str, progress: Progress) -> None:
+    import_module(module)
 
 
 def _cores() -> int:
