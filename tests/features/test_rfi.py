@@ -7,10 +7,11 @@ from sklearn.metrics import adjusted_rand_score
 from sigsift.clusters.auto import Auto
 from sigsift.clusters.base import Space
 from sigsift.clusters.scores import naming_accuracy
-from sigsift.features.residual import phasors, residual
+from sigsift.features.residual import residual
 from sigsift.features.rfi import KINDS, RfiDescriptors
 from sigsift.progress import Context
 from sigsift.readers import opened
+from sigsift.readers.folding import phasors
 from sigsift.signals import Fold, Span
 from sigsift.simulate.survey import SHARES, observe, survey_labels
 
@@ -98,7 +99,7 @@ def test_interference_is_known_by_its_shape_whatever_the_units(name):
 def test_an_impulse_is_broadband_in_a_file_stored_dedispersed():
     fold = pulsar()
     fold.cube[5, :, 50] += 4
-    cube = np.fft.irfft(np.fft.rfft(fold.cube) * phasors(fold.delay_turns(), 1, 48, 64))
+    cube = np.fft.irfft(np.fft.rfft(fold.cube) * phasors(fold.delay_turns(), 64))
     assert kind(replace(fold, cube=cube, dedispersed=True)) == "impulsive"
 
 

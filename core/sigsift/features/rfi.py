@@ -25,7 +25,7 @@ class RfiDescriptors(Features):
     """Interference by its shape, after the pulse is removed. Needs no download."""
 
     kinds: ClassVar[tuple[Kind, ...]] = ("fold",)
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
 
     def describe(self, signal: Fold) -> np.ndarray:
         """float32, one value for each field of `Measures`."""

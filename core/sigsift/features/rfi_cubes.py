@@ -41,4 +41,4 @@ def _shrunk(fold: Fold) -> Fold:
         cube = resize(cube[: shape[0] * group] * wanted[..., None], shape)
         # Averages of fewer subints would be noisier than the rest, and look like interference.
         weights = (resize(wanted, shape[:2]) > 0.999).astype(np.float32)
-    return replace(fold, cube=cube, weights=weights)
+    return fold if cube is fold.cube else replace(fold, cube=cube, weights=weights)

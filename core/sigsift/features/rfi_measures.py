@@ -1,5 +1,6 @@
 """The measurements of one cube, from which the descriptors are made."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,12 +8,15 @@ import numpy as np
 
 from sigsift.features import rfi_faults
 from sigsift.features.levels import middle, quantile, ramp, spread
-from sigsift.features.residual import Residual, mean_square, phasors, residual
+from sigsift.features.residual import Residual, mean_square, residual
 from sigsift.features.rfi_offsets import baseline_offsets
 from sigsift.features.rfi_shapes import find_shapes
 from sigsift.features.rfi_strong import standing, swamped
-from sigsift.features.rfi_tones import find_tone
+from sigsift.features.rfi_tones import Tone, find_tone, remove_tone
+from sigsift.readers.folding import phasors, to_profiles, to_spectra
 from sigsift.signals import Fold
+from sigsift.views.fold_spectra import dispersion_shifts
+from sigsift.views.medians import mean
 
 
 class Measures(NamedTuple):
@@ -56,43 +60,28 @@ def measure(fold: Fold) -> Measures:
         flagged=rfi_faults.flagged(fold.weights),
     )
     # With fewer profiles or bins than this, nothing tells the pulse from the rest.
-    if left.live.sum() < 4 or fold.cube.shape[2] < 4:
+    if np.count_nonzero(left.live) < 4 or fold.cube.shape[2] < 4:
         return missing
-    delay = fold.delay_turns() if fold.dedispersed and fold.dm else None
-    columns = left.live.any(axis=0)
-    left = _live_part(left)
-    _, channels, bins = left.values.shape
-    turn = None if delay is None else phasors(-delay[columns], fold.turns, channels, bins)
-    return _interference(left, turn, missing)
+    turn = None
+    if fold.dedispersed and (shifts := dispersion_shifts(fold, fold.cube.shape[1])).any():
+        turn = phasors(-shifts[left.live.any(axis=0)], fold.cube.shape[2])
+    return _interference(_live_part(left), turn, missing)
 
 
 def _interference(left: Residual, turn: np.ndarray | None, missing: Measures) -> Measures:
     """`turn` undoes the file's dedispersion, under which broadband interference is curved."""
-    from scipy import fft
-
-    values, bins = left.values, left.values.shape[2]
-    power = mean_square(values)
-    interfered, covered = swamped(left, power)
-    scale = np.sqrt(np.maximum(power, 1))
-    spectra = fft.rfft(values, norm="ortho")
-    spectra *= (1 / scale)[..., None]
-    tone = find_tone(spectra, scale, turn)
+    interfered, covered = swamped(left)
+    scale = np.sqrt(np.maximum(left.power, 1))
+    tone = find_tone(left.values, scale, turn)
     toned = tone.found and tone.broadband
     if tone.found:
-        spectra[..., list(tone.harmonics)] = 0
-        values = fft.irfft(spectra * scale[..., None], bins, norm="ortho")
-        usual = quantile(np.where(left.live, mean_square(values), np.nan)) + 1e-12
-        # The tone counted as noise in the channels that it fills.
-        renewed = np.sqrt(np.minimum(usual, np.quantile(usual, 0.75) if tone.broadband else 1))
-        values /= renewed[:, None]
-        left, power = replace(left, noise=left.noise * renewed), mean_square(values)
-    values /= _gain_jitter(power, left.live)[:, None, None]
-    aligned = None if turn is None else fft.irfft(fft.rfft(values) * turn, bins)
+        left = _without(tone, left)
+    values, jitter = left.values, _gain_jitter(left.power, left.live)[:, None]
+    values /= jitter[..., None]
+    aligned = None if turn is None else to_profiles(to_spectra(values) * turn, values.shape[2])
     offsets = baseline_offsets(left)
-    shapes = find_shapes(values, offsets, aligned, toned)
-    unit = values[:, ::2] / scale[:, ::2, None]
-    flat, root = unit.ravel(), np.sqrt(unit.size)
-    redness = float(flat[1:] @ flat[:-1]) / flat.size + 1 / bins
+    shapes = find_shapes(values, left.power / jitter**2, offsets, aligned, toned)
+    persistence, skew, redness, root = _texture(values[:, ::2], scale[:, ::2])
     # Structure that drowns the noise also upsets its level, which is then no sign of a fault.
     sound = 1 - shapes.drowned * max(ramp(redness, 0.05, 0.1), ramp(shapes.coherent, 0.15, 0.3))
     wave = standing(left) * (not toned)
@@ -104,20 +93,40 @@ def _interference(left: Residual, turn: np.ndarray | None, missing: Measures) ->
         impulsive=shapes.impulsive,
         spots=shapes.spots,
         periodic=tone.energy * (tone.lasting and tone.broadband),
-        power=max(float((power + offsets**2).mean()) - 1, 0),
+        power=max(float(mean(left.power + offsets**2)) - 1, 0),
         narrowband_fill=shapes.narrowband_fill,
         impulsive_fill=shapes.impulsive_fill,
         reach=shapes.reach,
         strong=max(shapes.drowned, wide),
         standing=wave,
         cliff=rfi_faults.band_step(left.noise) * sound,
-        stepped=rfi_faults.stepped(left, power, shapes.coherent) * sound,
+        stepped=rfi_faults.stepped(left, shapes.coherent) * sound,
         tonal=float(tone.found),
         coherent=shapes.coherent,
-        persistence=float(np.vdot(unit[1:], unit[:-1])) / root,
-        skew=float((flat * flat) @ flat) / (np.sqrt(6) * root),
+        persistence=persistence * root,
+        skew=skew * root / math.sqrt(6),
         redness=redness * root,
     )
+
+
+def _without(tone: Tone, left: Residual) -> Residual:
+    """The tone counted as noise in the channels that it fills, so their noise is measured anew."""
+    values = remove_tone(left.values, tone)
+    power = mean_square(values)
+    usual = quantile(np.where(left.live, power, np.nan)) + 1e-12
+    renewed = np.sqrt(np.minimum(usual, quantile(usual, 0.75) if tone.broadband else 1))
+    values /= renewed[:, None]
+    return replace(left, values=values, power=power / renewed**2, noise=left.noise * renewed)
+
+
+def _texture(values: np.ndarray, scale: np.ndarray) -> tuple[float, float, float, float]:
+    """Of `values / scale`: correlation in time, skewness, correlation in phase, and the root of the count."""
+    persistence = np.vecdot(values[1:], values[:-1]) / (scale[1:] * scale[:-1])
+    skew = np.vecdot(np.square(values), values) / scale / scale**2
+    redness = np.vecdot(values[..., 1:], values[..., :-1]) / scale**2
+    persistence, skew, redness = (float(sums.sum()) / values.size for sums in (persistence, skew, redness))
+    # Removing each profile's mean makes its bins slightly anticorrelated.
+    return persistence, skew, redness + 1 / values.shape[2], math.sqrt(values.size)
 
 
 def _live_part(left: Residual) -> Residual:
@@ -127,6 +136,7 @@ def _live_part(left: Residual) -> Residual:
     keep = np.ix_(rows, columns)
     return Residual(
         left.values[keep],
+        left.power[keep],
         left.noise[columns],
         left.baseline[keep],
         left.pulse[keep],

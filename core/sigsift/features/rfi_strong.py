@@ -3,43 +3,45 @@
 Each function gives degrees from 0 (absent) to 1 (certain).
 """
 
+import math
+
 import numpy as np
 
-from sigsift.features.levels import middle, ramp
+from sigsift.features.levels import middle, opening, ramp
 from sigsift.features.residual import Residual, mean_square
+from sigsift.views.medians import mean
 
-_CONTRAST = np.log(3.5**2)
+_CONTRAST = math.log(3.5**2)
 """In log variance: more than a bandpass varies over most of its width."""
 
 
 def drowned(values: np.ndarray, power: np.ndarray, offsets: np.ndarray) -> float:
     """A large area is far above the noise. `power` is the mean square of the residual `values`."""
-    from scipy import ndimage
-
     energy = power + offsets**2
     loud = energy > 4
-    if loud.mean() < 0.03:
+    if mean(loud) < 0.03:
         return 0.0
     fierce = ramp(middle(energy[loud]), 40, 80)
     share = np.zeros(power.shape)
-    share[loud] = (np.abs(values[loud] + offsets[loud, None]) > 2.5).mean(axis=1)
+    share[loud] = mean(np.abs(values[loud] + offsets[loud, None]) > 2.5, 1)
     block = [
         min(size, max(least, size // part))
         for size, least, part in zip(power.shape, (3, 5), (10, 7), strict=True)
     ]
-    solid = ndimage.grey_opening(share, size=block, mode="constant")
+    solid = opening(share, tuple(block))
     solid *= solid > 0.25
     # A thin strip from edge to edge is a few lines side by side.
-    thin, long = sorted((solid.any(axis=0).mean(), solid.any(axis=1).mean()))
+    thin, long = sorted((mean(solid.any(axis=0)), mean(solid.any(axis=1))))
     strip = (long > 0.85 and thin < 0.2) * (1 - fierce)
-    return max(ramp(solid.mean(), 0.02, 0.04) * (1 - strip), ramp(share.mean() + 0.06 * fierce, 0.22, 0.28))
+    return max(ramp(mean(solid), 0.02, 0.04) * (1 - strip), ramp(mean(share) + 0.06 * fierce, 0.22, 0.28))
 
 
-def swamped(left: Residual, power: np.ndarray) -> tuple[float, float]:
+def swamped(left: Residual) -> tuple[float, float]:
     """That loud profiles differ from quiet ones by interference and not by gain; and their share.
 
     It needs no estimate of the noise, which fails where most of a fold is loud.
     """
+    power = left.power
     level = np.log(np.maximum(power, 1e-12)) + 2 * np.log(left.noise)
     ordered = np.sort(level[left.live])
     low, high = ordered[len(ordered) * 3 // 20], ordered[len(ordered) * 9 // 10]
@@ -62,8 +64,8 @@ def swamped(left: Residual, power: np.ndarray) -> tuple[float, float]:
 
 def standing(left: Residual) -> float:
     """What was removed as the pulse is a wave or a step above the noise, and too broad for a pulsar's."""
-    height = np.sqrt(middle(np.square(left.pulse / left.noise)[left.live]))
-    return ramp(fill(left.shape), 0.42, 0.5) * ramp(height, 0.8, 1.3)
+    height = ramp(middle(np.abs(left.pulse / left.noise)[left.live]), 0.8, 1.3)
+    return height and height * ramp(fill(left.shape), 0.42, 0.5)
 
 
 def fill(profiles: np.ndarray) -> np.ndarray:

@@ -16,14 +16,14 @@ def shades(picture: Picture, shape: tuple[int, int]) -> np.ndarray:
 
 
 def thumbnails(views: Views) -> np.ndarray:
-    return np.stack([shades(picture, (THUMBNAIL, THUMBNAIL)) for picture in views.pictures])
+    return np.array([shades(picture, (THUMBNAIL, THUMBNAIL)) for picture in views.pictures])
 
 
 def small_curves(views: Views) -> np.ndarray:
     """Each curve with its median at 0 and its furthest value 1 away, so that shapes can be compared."""
-    curves = np.stack([resize(curve.values, (CURVE_POINTS,)) for curve in views.curves])
+    curves = np.array([resize(curve.values, (CURVE_POINTS,)) for curve in views.curves])
     known = np.isfinite(curves)
-    middle = np.take_along_axis(np.sort(curves, axis=1), known.sum(axis=1, keepdims=True) // 2, axis=1)
+    middle = np.sort(curves)[np.arange(len(curves)), known.sum(axis=1) // 2, None]
     curves = np.where(known, curves - middle, 0)
     reach = np.abs(curves).max(axis=1, keepdims=True)
     return (curves / np.where(reach > 0, reach, 1)).astype(np.float16)

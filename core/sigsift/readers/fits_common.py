@@ -9,7 +9,7 @@ import mmap
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,8 +19,9 @@ from sigsift.errors import ReadError
 from sigsift.readers.source import Source
 
 _BLOCK = 2880
-_CARD = 80
+_CARD = re.compile(".{1,80}", re.DOTALL)
 _MAX_HEADER_BYTES = 4000 * _BLOCK
+_SMALL_TABLE_BYTES = 1 << 22
 _FORM = re.compile(r"(\d*)([A-Z])")
 _TEXT = re.compile(r"\s*'((?:[^']|'')*)")
 _CELLS = {"L": "u1", "B": "u1", "I": ">i2", "J": ">i4", "K": ">i8", "E": ">f4", "D": ">f8", "C": ">c8"}
@@ -36,10 +37,7 @@ class Header:
 
     def text(self, key: str) -> str:
         """The value without quotes or comment; empty if it is absent or unset (`*`)."""
-        raw = self.cards.get(key, "")
-        quoted = _TEXT.match(raw)
-        value = (quoted[1].replace("''", "'") if quoted else raw.partition("/")[0]).strip()
-        return "" if value == "*" else value
+        return _text(self.cards.get(key, ""))
 
     def number(self, key: str) -> float | None:
         """None unless the value is a finite number."""
@@ -79,33 +77,30 @@ class Hdu:
     @cached_property
     def dtype(self) -> np.dtype:
         """A binary table's row. Names are in upper case, and every numeric cell is a vector."""
-        fields: list[tuple[str, str, tuple[int, ...]]] = []
-        for column in range(1, self.header.count("TFIELDS") + 1):
-            name = self.header.text(f"TTYPE{column}").upper() or f"COLUMN{column}"
-            form = _FORM.match(self.header.text(f"TFORM{column}").upper())
-            if form is None or form[2] not in {*_CELLS, "A", "X"}:
-                raise ReadError(f"Its table column {name} has no valid format. Check it, or copy it again.")
-            repeat = int(form[1] or 1)
-            if form[2] == "A":
-                fields.append((name, f"S{repeat}", ()))
-            else:
-                fields.append(
-                    (name, _CELLS.get(form[2], "u1"), (-(-repeat // 8) if form[2] == "X" else repeat,))
-                )
-        dtype = np.dtype(fields)
+        cards, count = self.header.cards, self.header.count("TFIELDS")
+        columns = range(1, min(count, len(cards)) + 1)
+        dtype = _row_type(tuple((cards.get(f"TTYPE{at}", ""), cards.get(f"TFORM{at}", "")) for at in columns))
         if dtype.itemsize != self.header.count("NAXIS1"):
             raise ReadError("A table's columns do not add up to its rows' width. Check it, or copy it again.")
         return dtype
 
     def rows(self, start: int = 0, stop: int | None = None) -> np.ndarray:
-        """A binary table's rows as stored, mapped into memory for as long as the result is held."""
-        total = self.header.count("NAXIS2")
-        count = min(total, total if stop is None else stop) - start
-        if count <= 0 or not self.dtype.itemsize:
-            return np.zeros(0, self.dtype)
+        """A binary table's rows as stored. A large table is mapped for as long as the result is held."""
+        count = self.header.count("NAXIS2")
+        if count * self.dtype.itemsize <= _SMALL_TABLE_BYTES:
+            return self._small_table[start:stop]
         with self.path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return np.frombuffer(mapped, self.dtype, count, self.offset + start * self.dtype.itemsize)
+        return np.frombuffer(mapped, self.dtype, count, self.offset)[start:stop]
+
+    @cached_property
+    def _small_table(self) -> np.ndarray:
+        count = self.header.count("NAXIS2")
+        if not count * self.dtype.itemsize:
+            return np.zeros(0, self.dtype)
+        with self.path.open("rb") as file:
+            file.seek(self.offset)
+            return np.frombuffer(file.read(count * self.dtype.itemsize), self.dtype, count)
 
     def column(self, rows: np.ndarray, name: str) -> np.ndarray | None:
         """A numeric column as float64 (rows, values), with TSCAL and TZERO applied; None if it is absent."""
@@ -126,7 +121,9 @@ def primary_header(source: Source) -> Header | None:
     if not source.head.startswith(b"SIMPLE  ="):
         return None
     cards: dict[str, str] = {}
-    _add_cards(source.head, cards)
+    for at in range(0, len(source.head), _BLOCK):
+        if _add_cards(source.head[at : at + _BLOCK], cards):
+            break
     return Header(cards)
 
 
@@ -174,15 +171,46 @@ def _read_header(file: BinaryIO, block: bytes) -> Header:
     return Header(cards)
 
 
-def _add_cards(data: bytes, cards: dict[str, str]) -> bool:
-    """Add the cards that have values, and say whether END was among them."""
-    for at in range(0, len(data), _CARD):
-        card = data[at : at + _CARD].decode("latin-1")
+def _add_cards(block: bytes, cards: dict[str, str]) -> bool:
+    """Add the cards that have values, and say whether END was among them. The first of a keyword counts."""
+    found, ended = _parse(block)
+    cards |= {key: value for key, value in found.items() if key not in cards}
+    return ended
+
+
+# The files of one survey have most of their headers in common, so these three remember their results.
+@lru_cache(64)
+def _parse(block: bytes) -> tuple[dict[str, str], bool]:
+    cards: dict[str, str] = {}
+    for card in _CARD.findall(block.decode("latin-1")):
         if card[8:9] == "=":
             cards.setdefault(card[:8].rstrip(), card[9:])
         elif card.startswith("END     "):
-            return True
-    return False
+            return cards, True
+    return cards, False
+
+
+@lru_cache(1024)
+def _text(raw: str) -> str:
+    quoted = _TEXT.match(raw)
+    value = (quoted[1].replace("''", "'") if quoted else raw.partition("/")[0]).strip()
+    return "" if value == "*" else value
+
+
+@lru_cache(64)
+def _row_type(columns: tuple[tuple[str, str], ...]) -> np.dtype:
+    """From each column's TTYPE and TFORM, unparsed."""
+    fields: list[tuple[str, str, tuple[int, ...]]] = []
+    for number, (title, stated) in enumerate(columns, 1):
+        name, form = _text(title).upper() or f"COLUMN{number}", _FORM.match(_text(stated).upper())
+        if form is None or form[2] not in {*_CELLS, "A", "X"}:
+            raise ReadError(f"Its table column {name} has no valid format. Check it, or copy it again.")
+        repeat = int(form[1] or 1)
+        if form[2] == "A":
+            fields.append((name, f"S{repeat}", ()))
+        else:
+            fields.append((name, _CELLS.get(form[2], "u1"), (-(-repeat // 8) if form[2] == "X" else repeat,)))
+    return np.dtype(fields)
 
 
 def _data_bytes(header: Header) -> int:

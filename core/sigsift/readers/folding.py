@@ -8,6 +8,17 @@ import numpy as np
 from sigsift.signals import Fold, Item, Recording
 
 
+def to_spectra(profiles: np.ndarray) -> np.ndarray:
+    """complex64 (..., harmonics), scaled so that noise of variance 1 has power 1."""
+    # Without a norm, NumPy works in double precision, and takes twice as long.
+    return np.fft.rfft(np.ascontiguousarray(profiles, np.float32), norm="ortho")
+
+
+def to_profiles(spectra: np.ndarray, bins: int) -> np.ndarray:
+    """The inverse of `to_spectra`."""
+    return np.fft.irfft(spectra, bins, norm="ortho")
+
+
 def phasors(turns: np.ndarray, bins: int) -> np.ndarray:
     """complex64 (*turns.shape, harmonics): what a profile's spectrum is multiplied by to move it earlier.
 
@@ -16,14 +27,16 @@ def phasors(turns: np.ndarray, bins: int) -> np.ndarray:
     harmonics = np.arange(bins // 2 + 1, dtype=np.float32)
     harmonics[2 * harmonics == bins] = 0
     angles = (2 * np.pi * (turns % 1)).astype(np.float32)[..., None] * harmonics
-    return np.cos(angles) + 1j * np.sin(angles)
+    turn = np.empty(angles.shape, np.complex64)
+    turn.real, turn.imag = np.cos(angles), np.sin(angles)
+    return turn
 
 
 def rotate(profiles: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """float32 `profiles` (..., bins), each moved earlier by its share `turns` (...) of the bins."""
     bins = profiles.shape[-1]
     level = profiles.mean(axis=-1, keepdims=True)
-    moved = np.fft.irfft(np.fft.rfft(profiles - level) * phasors(turns, bins), bins)
+    moved = to_profiles(to_spectra(profiles - level) * phasors(turns, bins), bins)
     return (moved + level).astype(np.float32, copy=False)
 
 

@@ -60,8 +60,8 @@ def read_stored(source: Source) -> tuple[Recording, "Profiles"]:
     weights = per_channel(table, rows, "DAT_WTS", shape[1], 1)
     centre = header.number("REFFREQ") or main.number("OBSFREQ") or history.get("CTR_FREQ")
     row_freqs = _frequencies(table, rows, shape[1], centre)
-    freq = row_freqs[np.nan_to_num(weights).argmax(axis=0), np.arange(shape[1])]
-    order = np.argsort(freq, kind="stable")
+    freq = row_freqs[np.fmax(weights, 0).argmax(axis=0), np.arange(shape[1])]
+    order = freq.argsort(kind="stable")
     known = bool((freq > 0).all())
     centre = centre or (float(freq.mean()) if known else None)
     start = (main.number("STT_IMJD") or 0) + sum(
@@ -116,14 +116,12 @@ class Profiles:
         """The sum of these products, with only a few rows of the file in memory at once."""
         cube = np.empty(self.shape, np.float32)
         step = max(1, _READ_BYTES // self.table.dtype.itemsize)
-        in_order = bool((np.diff(self.order) > 0).all())
         for start in range(0, len(cube), step):
             with np.errstate(over="ignore", invalid="ignore"):
                 block = self._scaled(self.table.rows(start, start + step), products)
-                block = block if in_order else block[:, self.order]
                 block = block if self.drift is None else rotate(block, self.drift[start : start + step])
             if len(block) == len(cube):
-                return np.ascontiguousarray(block)
+                return block
             cube[start : start + step] = block
         return cube
 
@@ -134,14 +132,12 @@ class Profiles:
             for name, unset in (("DAT_SCL", 1), ("DAT_OFFS", 0))
         )
         card_scale, card_zero = self.table.scaling("DATA")
-        scale, offset = (
-            (scale * card_scale).astype(np.float32),
-            (offset + scale * card_zero).astype(np.float32),
-        )
-        parts = [data[:, index].astype(np.float32) for index in products]
+        if (card_scale, card_zero) != (1, 0):
+            scale, offset = scale * card_scale, offset + scale * card_zero
+        parts = [data[:, index].take(self.order, 1).astype(np.float32) for index in products]
         for index, part in zip(products, parts, strict=True):
-            part *= scale[:, index]
-            part += offset[:, index]
+            part *= scale[:, index].take(self.order, 1).astype(np.float32)
+            part += offset[:, index].take(self.order, 1).astype(np.float32)
         return sum(parts[1:], parts[0])
 
 
@@ -166,8 +162,8 @@ def _frequencies(table: Hdu, rows: np.ndarray, channels: int, centre: float | No
 def _last_history(tables: dict[str, Hdu]) -> dict[str, float]:
     if "HISTORY" not in tables:
         return {}
-    rows = tables["HISTORY"].rows()
-    columns = {name: tables["HISTORY"].column(rows[-1:], name) for name in ("DEDISP", "DM", "CTR_FREQ")}
+    last = tables["HISTORY"].rows()[-1:]
+    columns = {name: tables["HISTORY"].column(last, name) for name in ("DEDISP", "DM", "CTR_FREQ")}
     return {
         name: cell.item() for name, cell in columns.items() if cell is not None and np.isfinite(cell).all()
     }

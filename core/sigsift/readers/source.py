@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from sigsift.confinement import permitted
 from sigsift.errors import ReadError
 from sigsift.readers.limits import check_expansion
 from sigsift.readers.options import ReadOptions
@@ -64,7 +65,7 @@ class Reader(Protocol):
 @contextmanager
 def plain(path: Path) -> Iterator[Source]:
     """The file's bytes, unpacked for as long as the context lasts if they are gzipped."""
-    source = Source(path, path)
+    source = Source(permitted(path), path)
     if not source.head.startswith(b"\x1f\x8b\x08"):
         yield source
         return

@@ -1,11 +1,13 @@
 """How a fold is shown."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sigsift.readers.folding import rotate
-from sigsift.signals import Fold, Recording, Span
+from sigsift.signals import Fold, Item, Recording, Span
 from sigsift.views.base import Axis, Curve, Picture, Viewer, Views
 from sigsift.views.fold_arrays import (
     Collapsed,
@@ -14,12 +16,14 @@ from sigsift.views.fold_arrays import (
     fit_pulse,
     fourier_power,
     off_pulse,
+    shared,
 )
 from sigsift.views.fold_quantities import bin_noise, measure, middle
-from sigsift.views.medians import quantile
+from sigsift.views.medians import quantile, running_median
 from sigsift.views.resample import resize
 
 _PLANE_SHAPE = (64, 128)
+_DB = 10 / math.log(10)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,9 @@ class FoldViewer(Viewer):
     pictures = ("Phase-time", "Phase-frequency", "Dynamic spectrum", "Interference", "Fourier power")
     curves = ("Integrated profile",)
     telling = 3
+
+    def cut(self, recording: Recording) -> Iterator[tuple[Item, Fold]]:
+        return ((item, shared(fold)) for item, fold in super().cut(recording))
 
     def views(self, signal: Fold) -> Views:
         return self._views(signal, collapse(signal))
@@ -104,13 +111,12 @@ def _interference(name: str, left: np.ndarray, bins: int, time: Axis, freq: Axis
 
     The colour scale is fixed by the scatter of pure noise, so that a clean observation looks clean.
     """
-    from scipy.ndimage import median_filter
-
-    level = 10 * np.log10(left)
+    level = _DB * np.log(left)
     quiet = quantile(level, 0.3, 0)
-    if (known := np.isfinite(quiet)).any():
-        quiet[known] = median_filter(quiet[known], min(max(9, known.sum() // 3), known.sum()), mode="mirror")
-    scatter = max(10 / np.log(10) * np.sqrt(2 / bins), 0.3)
+    known = np.isfinite(quiet)
+    if count := np.count_nonzero(known):
+        quiet[known] = running_median(quiet[known], min(max(9, count // 3), count), mirrored=True)
+    scatter = max(_DB * (2 / bins) ** 0.5, 0.3)
     return Picture(name, (level - quiet).T, time, freq, "dB above the noise", (-3 * scatter, 9 * scatter))
 
 
@@ -118,7 +124,7 @@ def _in_decibels(power: np.ndarray) -> np.ndarray:
     """Over each row's median. A profile of one bin has no harmonic, and gives a column of NaN."""
     if not power.size:
         return np.full((len(power), 1), np.nan, np.float32)
-    level = 10 * np.log10(np.where(power > 0, power, np.nan))
+    level = _DB * np.log(np.where(power > 0, power, np.nan))
     return level - middle(level)[:, None]
 
 
@@ -132,7 +138,7 @@ def _fourier_by_channel(name: str, fold: Fold, collapsed: Collapsed, freq: Axis)
     level = _in_decibels(
         fourier_power(collapsed.phase_freq) if collapsed.harmonics is None else collapsed.harmonics
     )
-    scatter = 10 * np.log10(1 + averaged**-0.5)
+    scatter = _DB * math.log1p(averaged**-0.5)
     return Picture(name, level, _harmonics(level.shape[1], fold), freq, "dB", (-3 * scatter, 9 * scatter))
 
 

@@ -1,11 +1,14 @@
 """A fold's profile and planes as plain arrays: weighted, dedispersed, and with the baseline removed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sigsift.readers.folding import phasors, rotate
+from sigsift.readers.folding import to_profiles, to_spectra
 from sigsift.signals import Fold
+from sigsift.views.fold_spectra import TransformedFold, spectra_of, sum_of_channels, sum_of_subints
+from sigsift.views.fold_spectra import dispersion_shifts as dispersion_shifts
+from sigsift.views.medians import mean
 
 BASELINE_SHARE = 0.15
 """The width of the off-pulse window, as PSRCHIVE has it."""
@@ -26,25 +29,20 @@ class Collapsed:
     """(subints, channels): of each profile over its bins."""
     harmonics: np.ndarray | None = None
     """(channels, bins // 2): each profile's Fourier power from the first harmonic up, averaged over time."""
+    turn: np.ndarray | None = None
+    """(channels, harmonics): the `phasors` that dedispersed the cube."""
 
 
-def dispersion_shifts(fold: Fold, channels: int) -> np.ndarray:
-    """(channels,): how late dispersion makes the pulse, as a share of the bins; zero where unknown."""
-    delay = fold.delay_turns()
-    if delay is None or not np.isfinite(delay).all():
-        return np.zeros(channels)
-    return ((delay + 0.5) % 1 - 0.5) / fold.turns
+def shared(fold: Fold) -> Fold:
+    """The fold, made to keep its spectra for whoever needs them next, unless they are large."""
+    small = fold.cube is not None and fold.cube.size <= _BLOCK_VALUES
+    return TransformedFold(**vars(fold)) if small else fold
 
 
-def pending_shifts(fold: Fold, channels: int) -> np.ndarray:
-    """(channels,): the part of `dispersion_shifts` that is still in the cube."""
-    return np.zeros(channels) if fold.dedispersed else dispersion_shifts(fold, channels)
-
-
-def window_sums(profile: np.ndarray, width: int) -> np.ndarray:
-    """(bins,): the sum of the `width` bins from each bin on, around the turn."""
-    running = np.cumsum(np.concatenate([[0], profile, profile[: width - 1]]))
-    return running[width:] - running[:-width]
+def window_sums(profile: np.ndarray, width: int | np.ndarray) -> np.ndarray:
+    """The sum of the `width` bins from each bin on, around the turn. A column of widths gives a row each."""
+    running = np.concatenate([[0], profile, profile]).cumsum()
+    return running[np.arange(len(profile)) + width] - running[: len(profile)]
 
 
 def off_pulse(profile: np.ndarray) -> np.ndarray:
@@ -55,7 +53,7 @@ def off_pulse(profile: np.ndarray) -> np.ndarray:
 
 def remove_baseline(profiles: np.ndarray, window: np.ndarray) -> np.ndarray:
     """`profiles` (..., bins), each less its mean over the bins in `window`."""
-    return profiles - profiles[..., window].mean(axis=-1, keepdims=True)
+    return profiles - mean(profiles.take(window, -1), -1)[..., None]
 
 
 def collapse(fold: Fold, window: np.ndarray | None = None) -> Collapsed:
@@ -64,50 +62,43 @@ def collapse(fold: Fold, window: np.ndarray | None = None) -> Collapsed:
         assert fold.planes is not None
         raw = Collapsed(np.nan_to_num(fold.planes[1]).mean(axis=0), *fold.planes)
     else:
-        raw = _average(fold.cube, fold.weights, pending_shifts(fold, fold.cube.shape[1]))
+        raw = _average(fold)
     window = off_pulse(raw.profile) if window is None else window
     profile, phase_time, phase_freq = (
         remove_baseline(values, window) for values in (raw.profile, raw.phase_time, raw.phase_freq)
     )
-    return Collapsed(profile, phase_time, phase_freq, raw.variance, raw.harmonics)
+    return Collapsed(profile, phase_time, phase_freq, raw.variance, raw.harmonics, raw.turn)
 
 
 @np.errstate(all="ignore")
-def _average(cube: np.ndarray, weights: np.ndarray, shifts: np.ndarray) -> Collapsed:
-    """Each profile is transformed once; shifting and summing then take a product each."""
-    from scipy import fft
-
-    subints, channels, bins = cube.shape
-    weights = (weights / (weights.max() or 1)).astype(np.float32)
-    turn = phasors(shifts, bins)
-    by_time = np.empty((subints, turn.shape[1]), np.complex64)
-    by_freq = np.zeros((channels, 2 * turn.shape[1]), np.float32)
-    harmonics = np.zeros_like(by_freq)
+def _average(fold: Fold) -> Collapsed:
+    """Each profile is transformed once, a large fold's in blocks; each sum then takes one product."""
+    assert fold.cube is not None and fold.weights is not None
+    subints, channels, bins = fold.cube.shape
+    weights = (fold.weights / (fold.weights.max() or 1)).astype(np.float32)
+    by_time = np.empty((subints, bins // 2 + 1), np.complex64)
+    by_freq = np.zeros((channels, bins // 2 + 1), np.complex64)
+    power = np.zeros((channels, bins // 2), np.float32)
     variance = np.empty((subints, channels), np.float32)
-    # Parseval: every harmonic but the one at half the sampling rate stands for two.
-    counts = np.repeat(np.where(2 * np.arange(turn.shape[1]) == bins, 1, 2) / bins**2, 2).astype(np.float32)
     step = max(1, _BLOCK_VALUES // (channels * bins))
     for start in range(0, subints, step):
         rows = slice(start, start + step)
-        spectra = fft.rfft(cube[rows])
-        spectra[..., 0] = 0
-        spectra[weights[rows] == 0] = 0
-        spectra *= turn
-        parts = spectra.view(np.float32)
-        by_time[rows] = (weights[rows, None] @ parts)[:, 0].view(np.complex64)
-        by_freq += (weights[rows].T[:, None] @ parts.transpose(1, 0, 2))[:, 0]
-        parts *= parts
-        variance[rows] = parts @ counts
-        harmonics += parts.sum(axis=0)
-    phase_time = fft.irfft(by_time, bins)
+        block = fold if step >= subints else replace(fold, cube=fold.cube[rows], weights=weights[rows])
+        spectra = spectra_of(block)
+        by_time[rows] = sum_of_channels(spectra.harmonics, weights[rows] * spectra.unit)
+        by_freq += sum_of_subints(spectra.harmonics, weights[rows] * spectra.unit)
+        squares = np.einsum("scp,scp->cp", spectra.parts, spectra.parts)
+        power += (squares[:, 2::2] + squares[:, 3::2]) * spectra.unit**2
+        variance[rows] = spectra.variance * spectra.unit**2
+    phase_time = to_profiles(by_time, bins)
+    profile = phase_time.sum(axis=0) / weights.sum()
     return Collapsed(
-        np.nan_to_num(phase_time.sum(axis=0) / weights.sum(), posinf=0, neginf=0),
-        phase_time / np.where(weights.any(axis=1), weights.sum(axis=1), np.nan)[:, None],
-        fft.irfft(by_freq.view(np.complex64), bins) / weights.sum(axis=0)[:, None],
+        np.where(np.isfinite(profile), profile, 0),
+        phase_time / weights.sum(axis=1)[:, None],
+        to_profiles(by_freq, bins) / weights.sum(axis=0)[:, None],
         np.where(weights > 0, variance, np.nan),
-        (harmonics[:, 2::2] + harmonics[:, 3::2])
-        / (weights > 0).sum(axis=0, dtype=np.float32)[:, None]
-        / bins,
+        power / (weights > 0).sum(axis=0, dtype=np.float32)[:, None],
+        spectra.turn,
     )
 
 
@@ -118,17 +109,17 @@ def fit_pulse(fold: Fold, collapsed: Collapsed) -> tuple[np.ndarray, np.ndarray]
     Both are NaN where a profile is flagged or constant, and throughout for a fold without a cube.
     """
     shape = len(collapsed.phase_time), len(collapsed.phase_freq)
-    if fold.cube is None or collapsed.variance is None:
+    if fold.cube is None or collapsed.variance is None or collapsed.turn is None:
         return np.full(shape, np.nan, np.float32), np.full(shape, np.nan, np.float32)
-    templates = rotate(collapsed.profile - collapsed.profile.mean(), -pending_shifts(fold, shape[1]))
-    templates /= np.maximum(np.linalg.norm(templates, axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    strength = (fold.cube.transpose(1, 0, 2) @ templates[..., None])[..., 0].T
+    pulse = collapsed.profile - mean(collapsed.profile)
+    pulse /= max(np.sqrt(pulse @ pulse), np.finfo(np.float32).tiny)
+    strength = np.vecdot(fold.cube, to_profiles(to_spectra(pulse) * collapsed.turn.conj(), len(pulse)))
     # The floor is what float32 can resolve of a profile that is all pulse.
-    left = np.maximum(collapsed.variance - strength**2 / fold.cube.shape[2], 1e-6 * collapsed.variance)
+    left = np.maximum(collapsed.variance - strength**2 / len(pulse), 1e-6 * collapsed.variance)
     left[~(np.isfinite(left) & (left > 0))] = np.nan
     return strength / np.sqrt(left), left
 
 
 def fourier_power(profiles: np.ndarray) -> np.ndarray:
     """(rows, bins // 2): the power in each harmonic of each row, from the first up."""
-    return np.abs(np.fft.rfft(profiles)[:, 1:]) ** 2 / profiles.shape[1]
+    return np.abs(to_spectra(profiles)[:, 1:]) ** 2

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+_SMALL_GROUP = 8
+"""Up to this many cells are added more quickly as slices than by `reduceat`."""
+
 
 def resize(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """float32 `values` in `shape`: cells are averaged to shrink an axis and repeated to stretch it.
@@ -10,7 +13,7 @@ def resize(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """
     values = np.asarray(values, np.float32)
     known = np.isfinite(values)
-    if known.all():
+    if np.count_nonzero(known) == known.size:
         return _rebin(values, shape)
     with np.errstate(invalid="ignore", divide="ignore"):
         return _rebin(np.where(known, values, 0), shape) / _rebin(known.astype(np.float32), shape)
@@ -21,6 +24,11 @@ def _rebin(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         old = values.shape[axis]
         if old < size:
             values = values.take((2 * np.arange(size) + 1) * old // (2 * size), axis)
+        elif old > size and old % size == 0 and old // size <= _SMALL_GROUP:
+            along, group = values.swapaxes(0, axis), old // size
+            values = (sum((along[at::group] for at in range(1, group)), along[::group]) / group).swapaxes(
+                0, axis
+            )
         elif old > size:
             edges = np.arange(size + 1) * old // size
             counts = np.diff(edges).astype(np.float32).reshape(-1, *[1] * (values.ndim - axis - 1))
@@ -30,7 +38,8 @@ def _rebin(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def bulk(values: np.ndarray, tail: float = 0.002) -> tuple[float, float]:
     """The range that leaves out `tail` of the finite values at each end; never of zero width."""
-    known = np.sort(values[np.isfinite(values)], axis=None)
+    known = values[np.isfinite(values)]
+    known.sort()
     if not known.size:
         return 0.0, 1.0
     cut = int(tail * known.size)
