@@ -27,7 +27,8 @@ class Dbscan:
         from scipy import sparse
         from scipy.sparse.csgraph import connected_components
 
-        graph = _chosen(space, self.on).graph
+        points = _chosen(space, self.on)
+        graph = points.graph.widened(self.min_samples - 1, points.vectors, context.seed)
         n, k = graph.indices.shape
         if k == 0:
             return Clustering(np.zeros(n, np.int64))

@@ -146,10 +146,9 @@ def _some(names: list[str], most: int = 12) -> str:
 
 def _filled(values: np.ndarray, turns: np.ndarray, context: Context) -> np.ndarray:
     """With each missing value replaced by the median of its column."""
-    missing = ~np.isfinite(values)
-    if not missing.any():
+    if np.isfinite([values.min(), values.max()]).all():
         return values
-    values = values.copy()
+    values, missing = values.copy(), ~np.isfinite(values)
     for at in np.flatnonzero(missing.any(axis=0)):
         known = values[~missing[:, at], at]
         middle = np.argsort(unwrapped(known, turns[at]))[len(known) // 2 :][:1]
@@ -175,8 +174,10 @@ def _own_vectors(vectors: np.ndarray, context: Context) -> FeatureSet:
     """Centred and scaled as a whole, so that their distances keep their proportions."""
     width = vectors.shape[1]
     values = _filled(np.asarray(vectors, np.result_type(vectors, np.float32)), np.zeros(width), context)
-    centred = values - values.mean(axis=0, dtype=np.float64).astype(values.dtype)
-    centred /= max(centred.max(), -centred.min()) or 1
+    mean = values.mean(axis=0, dtype=np.float64)
+    extent = float(np.abs([values.min(axis=0) - mean, values.max(axis=0) - mean]).max()) or 1.0
+    # Wide vectors may not fit in memory twice, and are centred as they are reduced.
+    centred = values if width > COMPONENTS else values - mean.astype(values.dtype)
     names = np.array([f"feature_{at + 1}" for at in range(width)])
     extras = {
         "columns": values,
@@ -184,4 +185,4 @@ def _own_vectors(vectors: np.ndarray, context: Context) -> FeatureSet:
         "column_periods": np.zeros(width),
         "column_scales": np.ones(width),
     }
-    return FeatureSet(principal_components(centred, COMPONENTS), extras if width <= 4 else {})
+    return FeatureSet(principal_components(centred, COMPONENTS, extent), extras if width <= 4 else {})

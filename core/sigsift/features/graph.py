@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 NEIGHBOURS = 45
-_EXACT_UP_TO = 20_000
+MANY = 30_000
+"""Past this many items, each keeps only `FEW_NEIGHBOURS`, unless a method's settings ask for more."""
+FEW_NEIGHBOURS = 15
+_EXACT_UP_TO = 10_000
 _TREE_DIMENSIONS = 6
 
 
@@ -21,6 +24,12 @@ class Graph:
 
     indices: np.ndarray
     distances: np.ndarray
+
+    def widened(self, k: int, vectors: np.ndarray, seed: int) -> Graph:
+        """This graph of the vectors, or a new one if it has fewer than `k` neighbours to an item."""
+        return (
+            self if self.indices.shape[1] >= min(k, len(vectors) - 1) else neighbour_graph(vectors, k, seed)
+        )
 
     def affinity(self, k: int = 15) -> sparse.csr_array:
         """Symmetric Gaussian weights on the k nearest, each item scaled by its own spacing."""
@@ -36,10 +45,10 @@ class Graph:
         return ((directed + directed.T) / 2).tocsr()
 
 
-def neighbour_graph(vectors: np.ndarray, k: int = NEIGHBOURS, seed: int = 0) -> Graph:
+def neighbour_graph(vectors: np.ndarray, k: int | None = None, seed: int = 0) -> Graph:
     """Exact for few items or few dimensions, and approximate otherwise."""
     n = len(vectors)
-    k = min(k, n - 1)
+    k = min(k or (NEIGHBOURS if n <= MANY else FEW_NEIGHBOURS), n - 1)
     if k == 0:
         return Graph(np.zeros((n, 0), np.int32), np.zeros((n, 0), np.float32))
     if vectors.shape[1] <= _TREE_DIMENSIONS:
@@ -56,7 +65,10 @@ def neighbour_graph(vectors: np.ndarray, k: int = NEIGHBOURS, seed: int = 0) -> 
         from rinnd import RINND
 
         data = np.ascontiguousarray(vectors, np.float32)
-        indices, distances = RINND(data, n_neighbors=k + 1, random_state=seed).neighbor_graph
+        index = RINND(
+            data, n_neighbors=k + 1, random_state=seed, graph_only=True, max_candidates=15, delta=0.02
+        )
+        indices, distances = index.neighbor_graph
     # Among duplicates an item need not be its own first neighbour, or be listed at all.
     own = indices == np.arange(n)[:, None]
     own[~own.any(axis=1), -1] = True

@@ -10,8 +10,6 @@ from sigsift.progress import Context
 
 MIN_ITEMS = 10
 """Fewer items than this have no neighbourhoods to keep, and are mapped by principal components."""
-TSNE_UP_TO = 30_000
-"""The automatic choice. t-SNE needs no compilation, and past this UMAP is quicker even so."""
 
 
 class Mapper(Protocol):

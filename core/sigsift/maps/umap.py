@@ -17,7 +17,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Umap:
-    """UMAP: quick on many items. Its first use on a machine compiles for a minute or two."""
+    """UMAP: draws groups tighter and further apart. Its first use on a machine compiles for a minute or two."""
 
     neighbours: Annotated[int, Param("How many neighbours each item keeps near", 3, NEIGHBOURS)] = 15
     min_dist: Annotated[float, Param("How tightly points may pack", 0, 1)] = 0.1
@@ -31,6 +31,7 @@ class Umap:
 
         n = len(vectors)
         k = min(self.neighbours, n - 1)
+        graph = graph.widened(k - 1, vectors, context.seed)
         # UMAP counts each item as its own first neighbour.
         indices = np.column_stack([np.arange(n, dtype=np.int32), graph.indices[:, : k - 1]])
         distances = np.column_stack([np.zeros(n, np.float32), graph.distances[:, : k - 1]])

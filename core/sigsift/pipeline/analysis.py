@@ -12,7 +12,6 @@ from sigsift.errors import SigSiftError
 from sigsift.features.base import Unavailable
 from sigsift.features.graph import Graph, neighbour_graph
 from sigsift.maps import MIN_ITEMS
-from sigsift.maps.auto import suited
 from sigsift.maps.pca import flatten
 from sigsift.methods import values_of
 from sigsift.pipeline.describing import describe_missing, embedded_rows
@@ -22,6 +21,7 @@ from sigsift.pipeline.stages import Arrays, Noting, Stages
 from sigsift.progress import Context
 from sigsift.signals import Kind, Table
 from sigsift.store.dataset import StoredDataset
+from sigsift.store.files import load_array
 from sigsift.store.runs import Run
 
 _LIBRARIES = ("sigsift", "numpy", "scipy", "scikit-learn", "openTSNE", "umap-learn", "torch")
@@ -32,6 +32,8 @@ def table_of(dataset: StoredDataset, numbers: np.ndarray) -> Table:
     """The items of a table dataset, without anything that gives their class away."""
     items = dataset.items
     frame = items.facts.drop(columns="truth")
+    if items.has("vectors") and len(items.batches) == 1 and len(numbers) == len(items):
+        return Table(frame, load_array(items.batches[0].folder / "vectors.npy"))
     frame = frame if len(numbers) == len(frame) else frame.iloc[numbers].reset_index(drop=True)
     try:
         return Table(frame, items.gather("vectors", numbers) if items.has("vectors") else None)
@@ -78,7 +80,7 @@ def _map(space: Space, recipe: Recipe, kind: Kind, stages: Stages) -> tuple[str,
     """The name of the map that was drawn, and its coordinates."""
     name, columns = recipe.map, space.extras.get("columns")
     if name == "auto":
-        name = "columns" if columns is not None and columns.shape[1] == 2 else suited(len(space.vectors))
+        name = "columns" if columns is not None and columns.shape[1] == 2 else "tsne"
     if name != "columns" and (len(space.vectors) < MIN_ITEMS or not space.graph.distances.any()):
         name = "pca"
     mapper = recipe.built("map", kind)
