@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import adding, attachments, session, sources
+from pages.widgets import adding, attachments, care, session, sources
 from pages.widgets.jobs import jobs_panel
 from pages.widgets.text import literal
 from sigsift.api import Dataset
@@ -18,27 +18,28 @@ def demos() -> None:
             session.go("explore", submit_demo(session.store(), which))
 
 
-def deletion(dataset: Dataset) -> None:
-    with st.popover("Delete", icon=":material/delete:"):
-        st.write(
-            "Its labels are kept, and it can be brought back from this page. Your files are not touched."
-        )
-        if st.button("Delete this dataset", type="primary"):
-            session.store().delete(dataset.stored)
-            st.rerun()
-
-
 def current_dataset(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(dataset.name), anchor=False)
         if dataset.stored.runs() and st.button("Explore", type="primary", icon=":material/scatter_plot:"):
             session.go("explore", dataset.stored)
-        deletion(dataset)
+        if not session.read_only():
+            care.deletion(dataset.stored)
     if not jobs_panel(dataset.stored, ("run", "demo"), success=False):
         sources.sources_panel(dataset.stored)
-    if dataset.stored.kind:
+    if dataset.stored.kind and not session.read_only():
         with st.expander("Add metadata, a band plan or hidden truth"):
             attachments.attachments_panel(dataset)
+
+
+def starting(dataset: Dataset | None) -> None:
+    own, simulated = st.columns([6, 5], border=True)
+    with own:
+        st.subheader("Open your files", anchor=False)
+        adding.adding_panel(dataset)
+    with simulated:
+        st.subheader("Or try simulated data", anchor=False)
+        demos()
 
 
 dataset = session.current()
@@ -47,16 +48,8 @@ if dataset:
         current_dataset(dataset)
 else:
     st.title("Sort unknown radio signals into named groups", anchor=False)
-own, simulated = st.columns([6, 5], border=True)
-with own:
-    st.subheader("Open your files", anchor=False)
-    adding.adding_panel(dataset)
-with simulated:
-    st.subheader("Or try simulated data", anchor=False)
-    demos()
-if deleted := [each for each in session.store().deleted() if each.count()]:
-    with st.expander("Deleted datasets"):
-        for each in deleted:
-            if st.button(literal(f"Bring back {each.name}"), f"undelete-{each.uid}"):
-                session.store().undelete(each)
-                session.go("data", each)
+if not session.read_only():
+    starting(dataset)
+    care.care_panel()
+elif not dataset:
+    st.info("This workspace holds no dataset. Its owner can add one with `sigsift run`.")

@@ -1,9 +1,12 @@
 """What happens before the database is used: it is checked, created or migrated, and suited to its disk."""
 
 import os
+import shutil
 import sqlite3
+import tempfile
 import time
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,7 +14,7 @@ from filelock import FileLock
 from sigsift.errors import SigSiftError, explain
 from sigsift.store import schema
 from sigsift.store.disks import BACKUPS, disk_of, keep_to_one_machine, make_private, private_file
-from sigsift.store.files import flush, replacing
+from sigsift.store.files import replacing
 
 PATIENCE_S = 60
 """How long to wait for another process's lock."""
@@ -27,9 +30,9 @@ def can_write(path: Path) -> bool:
     return os.access(path.parent, os.W_OK) and (os.access(path, os.W_OK) or not path.exists())
 
 
-def unfinished(path: Path) -> bool:
+def unfinished(path: Path, endings: Sequence[str] = ("-wal", "-journal")) -> bool:
     """Whether the file alone is not the whole database, as a process has it open or was killed."""
-    for ending in ("-wal", "-journal"):
+    for ending in endings:
         with suppress(FileNotFoundError):
             if path.with_name(path.name + ending).stat().st_size:
                 return True
@@ -117,12 +120,15 @@ def _check_untouched(path: Path) -> None:
 
     Reading the header with `open` is no way out: closing that file drops this process's locks on it.
     """
-    options = "mode=ro" if unfinished(path) and disk_of(path.resolve()).local else "immutable=1"
-    try:
-        with closing(connect(path, options)) as connection:
+    with ExitStack() as held:
+        file, options = path, "mode=ro" if unfinished(path, ["-wal"]) else "immutable=1"
+        if options == "mode=ro" and not disk_of(path.resolve()).local:  # no shared memory is safe there
+            file = Path(held.enter_context(tempfile.TemporaryDirectory()), path.name)
+            for ending in ("", "-wal"):
+                shutil.copyfile(f"{path}{ending}", f"{file}{ending}")
+        # It may be caught in the middle of a write. The connection that follows checks again.
+        with suppress(sqlite3.DatabaseError), closing(connect(file, options)) as connection:
             format_of(connection, path)
-    except sqlite3.DatabaseError:
-        return  # caught in the middle of a write; the connection that follows checks again
 
 
 def _leave_wal(path: Path) -> None:
@@ -156,7 +162,6 @@ def _migrate(connection: sqlite3.Connection, path: Path, format: int) -> None:
     try:
         with replacing(copy) as partial:
             snapshot(path, partial)
-            flush(partial)
         schema.bring_up(connection, format)
     except Exception as error:
         raise SigSiftError(

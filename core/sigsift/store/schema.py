@@ -26,6 +26,8 @@ CREATE TABLE actions (
     author TEXT NOT NULL, time REAL NOT NULL, op TEXT NOT NULL, detail TEXT NOT NULL,
     numbers BLOB NOT NULL, codes BLOB NOT NULL);
 CREATE INDEX dataset_actions ON actions (dataset, id);
+CREATE INDEX actions_by_op ON actions (dataset, op, id);
+CREATE INDEX actions_by_author ON actions (dataset, author, id);
 CREATE TABLE runs (
     id INTEGER NOT NULL, dataset INTEGER NOT NULL REFERENCES datasets, created REAL NOT NULL,
     record TEXT NOT NULL, PRIMARY KEY (dataset, id));

@@ -1,0 +1,107 @@
+"""Deleting, backups and disk space. The worker does the heavy part, and no path can be typed here."""
+
+import streamlit as st
+
+from pages.widgets import session
+from pages.widgets.jobs import jobs_panel
+from pages.widgets.tabs import lazy_tabs
+from pages.widgets.text import literal
+from sigsift.jobs.care import submit_care
+from sigsift.pipeline.housekeeping import holdings, in_units, usage
+from sigsift.store.backups import backups_in
+from sigsift.store.dataset import StoredDataset
+
+_LARGEST_DOWNLOAD = 1 << 30
+"""Streamlit holds a download in memory."""
+
+
+def deletion(dataset: StoredDataset) -> None:
+    with st.popover("Delete", icon=":material/delete:", key=f"delete-{dataset.uid}"):
+        st.write("It can be brought back from this page, with its labels. Your files are not touched.")
+        if st.button("Delete this dataset", type="primary"):
+            session.store().delete(dataset)
+            st.rerun()
+
+
+def care_panel() -> None:
+    store = session.store()
+    if not (store.datasets() or store.deleted() or backups_in(store)):
+        return
+    title = "Backups, deleted datasets and disk space"
+    panel = st.expander(title, key="care", on_change="rerun", icon=":material/hard_drive:")
+    if panel.open:
+        with panel:
+            lazy_tabs({"Backups": _backups, "Deleted datasets": _deleted, "Disk space": _space}, "care tab")
+            jobs_panel(None, ["care"])
+
+
+def _chore(label: str, chore: str, which: str = "", primary: bool = False) -> None:
+    store = session.store()
+    st.button(
+        label,
+        f"{chore}-{which}",
+        on_click=submit_care,
+        args=(store, chore, which),
+        type="primary" if primary else "secondary",
+        disabled=any(job.task == "care" for job in store.jobs.active()),
+    )
+
+
+def _backups() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "One file with every dataset, label, run, model and upload. Everybody can go on working. "
+            "Files opened where they lie are not copied.",
+            width="stretch",
+        )
+        _chore("Back up now", "backup", primary=True)
+    for backup in backups_in(session.store()):
+        size = backup.stat().st_size
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{literal(backup.name)}  \n:gray[{in_units(size)}]", width="stretch")
+            large = size > _LARGEST_DOWNLOAD
+            st.download_button(
+                "Download",
+                backup.read_bytes,
+                backup.name,
+                key=f"download-{backup.name}",
+                help=literal(f"Too large for the browser. Copy it from {backup.parent}") if large else None,
+                on_click="ignore",
+                icon=":material/download:",
+                disabled=large,
+            )
+            with st.popover("Recover", key=f"ask-{backup.name}"):
+                st.write("It becomes a second workspace. This one stays as it is.")
+                _chore("Recover this backup", "recover", backup.name, primary=True)
+
+
+def _deleted() -> None:
+    store = session.store()
+    if not (deleted := store.deleted()):
+        st.write("None. A dataset that you delete waits here until it is brought back or erased.")
+    for each in deleted:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{literal(each.name)}  \n:gray[{holdings(each)}]", width="stretch")
+            if st.button("Bring back", f"undelete-{each.uid}"):
+                store.undelete(each)
+                session.go("data", each)
+            with st.popover("Erase", icon=":material/delete_forever:", key=f"ask-{each.uid}"):
+                st.write(
+                    "This frees its space, and that of its uploads, and **cannot be undone**. A table of its "
+                    "labels is kept among the backups."
+                )
+                _chore("Erase for good", "erase", each.uid, primary=True)
+
+
+def _space() -> None:
+    with st.spinner("Measuring"):
+        sizes = usage(session.store())
+    for column, (name, size) in zip(st.columns(len(sizes)), sizes.items(), strict=True):
+        column.metric(name, in_units(size))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "Clearing removes only what can be computed again. Labels, runs, predictions and models stay. "
+            "The next analysis reads the files once more.",
+            width="stretch",
+        )
+        _chore("Clear caches", "clear")
