@@ -76,5 +76,5 @@ def adding_panel(current: Dataset | None) -> None:
     except SigSiftError as error:
         show_error(error)
         return
-    submit_run(store, dataset, "Load and analyse", paths, kind, settings=settings)
+    submit_run(store, dataset, "Load and analyse", paths, kind, settings=settings, author=session.author())
     session.go("data", dataset)

@@ -17,12 +17,25 @@ HOME = "http://127.0.0.1:8501"
 
 
 @contextmanager
-def client_for(workspace, dataset, name="ada"):
-    """A signed-in visitor, for whom `client.post("act", json=...)` calls a route of the dataset."""
+def gated(workspace, site):
+    """The routes behind the gate."""
     with mock.patch.dict(os.environ, SIGSIFT_WORKSPACE=str(workspace.store.root)):
         calls.app_store.cache_clear()
-        app = Starlette(routes=server.ROUTES, middleware=server.middleware(Site()))
-        passes = Passes(read_token(workspace.store.root) or replace_token(workspace.store.root))
-        cookies = {NAME_COOKIE: quote(name), passes.cookie: passes.issue()}
+        try:
+            yield Starlette(routes=server.ROUTES, middleware=server.middleware(site))
+        finally:
+            calls.app_store.cache_clear()
+
+
+def signed_in(root, name="ada"):
+    """The cookies of a visitor who gave the token."""
+    passes = Passes(read_token(root) or replace_token(root))
+    return {NAME_COOKIE: quote(name), passes.cookie: passes.issue()}
+
+
+@contextmanager
+def client_for(workspace, dataset, name="ada"):
+    """A signed-in visitor, for whom `client.post("act", json=...)` calls a route of the dataset."""
+    with gated(workspace, Site()) as app:
+        cookies = signed_in(workspace.store.root, name)
         yield TestClient(app, f"{HOME}/sift/{dataset.stored.uid}", cookies=cookies)
-    calls.app_store.cache_clear()
