@@ -14,14 +14,23 @@ function unpack(buffer) {
   return JSON.parse(header, (_, value) => (value?.$array ? new TYPES[value.$array](buffer, 8 + length + value.at, value.size) : value));
 }
 
-/** Item numbers as the routes take them: a list, or for many a bit each, which loses their order. */
+function asBits(numbers) {
+  let top = 0, text = "";
+  for (let at = 0; at < numbers.length; at++) if (numbers[at] > top) top = numbers[at];
+  if (numbers.length * 40 < top) return Array.from(numbers);
+  const bits = new Uint8Array((top >> 3) + 1);
+  for (let at = 0; at < numbers.length; at++) bits[numbers[at] >> 3] |= 1 << (numbers[at] & 7);
+  for (let at = 0; at < bits.length; at += 8192) text += String.fromCharCode.apply(null, bits.subarray(at, at + 8192));
+  return btoa(text);
+}
+
+const packings = new WeakMap();
+
+/** Item numbers as the routes take them: a list, or where that is shorter a bit each, which loses their order. */
 export function packed(numbers) {
   if (numbers.length <= 1000) return Array.from(numbers);
-  const bits = new Uint8Array((numbers.reduce((a, b) => (a > b ? a : b)) >> 3) + 1);
-  for (const number of numbers) bits[number >> 3] |= 1 << (number & 7);
-  let text = "";
-  for (let at = 0; at < bits.length; at += 8192) text += String.fromCharCode(...bits.subarray(at, at + 8192));
-  return btoa(text);
+  if (!packings.has(numbers)) packings.set(numbers, asBits(numbers));
+  return packings.get(numbers);
 }
 
 export const bit = (bits, number) => (bits[number >> 3] >> (number & 7)) & 1;

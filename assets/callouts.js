@@ -3,16 +3,17 @@
 const CELL = 8;
 
 /**
- * `wanted` are `{x, y}` in order of importance, and `taken` are boxes `[left, top, width, height]` to keep clear.
+ * `wanted` are `{x, y}` in order of importance, `raster` holds the points, and `taken` are boxes `[left, top, width, height]` to keep clear.
  * Returns each one's `{left, top}`, or undefined where there is no room.
  */
-export function place(wanted, [boxWidth, boxHeight], screen, numbers, width, height, taken) {
+export function place(wanted, [boxWidth, boxHeight], raster, taken) {
+  const { counts, ratio } = raster, width = raster.width / ratio, height = raster.height / ratio, side = CELL * ratio;
   const columns = Math.floor(width / CELL), rows = Math.floor(height / CELL), stride = columns + 1;
   const across = Math.ceil(boxWidth / CELL) + 1, down = Math.ceil(boxHeight / CELL) + 1;
   const sums = new Int32Array(stride * (rows + 1));
-  for (let item = 0; item < numbers.length; item++) {
-    const column = screen[2 * numbers[item]] / CELL, row = screen[2 * numbers[item] + 1] / CELL;
-    if (column >= 0 && column < columns && row >= 0 && row < rows) sums[((row | 0) + 1) * stride + (column | 0) + 1] = 1;
+  for (let y = 0; y < rows * side; y++) {
+    const line = y * raster.width, first = (((y / side) | 0) + 1) * stride + 1;
+    for (let x = 0; x < columns * side; x++) if (counts[line + x]) sums[first + ((x / side) | 0)] = 1;
   }
   for (let row = 1; row <= rows; row++) {
     for (let at = row * stride + 1; at < (row + 1) * stride; at++) sums[at] += sums[at - 1] + sums[at - stride] - sums[at - stride - 1];

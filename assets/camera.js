@@ -2,14 +2,22 @@
 
 const MARGIN = { x: 104, y: 44 };
 
+function bounds(xy) {
+  let left = Infinity, bottom = Infinity, right = -Infinity, top = -Infinity;
+  for (let at = 0; at < xy.length; at += 2) {
+    const x = xy[at], y = xy[at + 1];
+    if (x < left) left = x;
+    if (x > right) right = x;
+    if (y < bottom) bottom = y;
+    if (y > top) top = y;
+  }
+  return [[left, bottom], [right, top]];
+}
+
 export class Camera {
   /** `even` keeps one scale for both axes, as a map needs and two plotted columns do not. */
   constructor(xy, even, key) {
-    const low = [Infinity, Infinity], high = [-Infinity, -Infinity];
-    for (let at = 0; at < xy.length; at++) {
-      if (xy[at] < low[at & 1]) low[at & 1] = xy[at];
-      if (xy[at] > high[at & 1]) high[at & 1] = xy[at];
-    }
+    const [low, high] = bounds(xy);
     this.middle = [0, 1].map((axis) => (low[axis] + high[axis]) / 2);
     this.extent = [0, 1].map((axis) => high[axis] - low[axis] || 1);
     Object.assign(this, { even, key, zoom: 1, at: this.middle }, JSON.parse(sessionStorage.getItem(key)));
@@ -22,16 +30,6 @@ export class Camera {
 
   toScreen = (x, y) => [this.width / 2 + (x - this.at[0]) * this.fit[0] * this.zoom, this.height / 2 - (y - this.at[1]) * this.fit[1] * this.zoom];
   toData = (x, y) => [this.at[0] + (x - this.width / 2) / this.fit[0] / this.zoom, this.at[1] - (y - this.height / 2) / this.fit[1] / this.zoom];
-
-  /** Every point in screen pixels, as x, y pairs. */
-  project(xy) {
-    const screen = new Float32Array(xy.length), [x0, y0] = this.at, [sx, sy] = this.fit.map((fit) => fit * this.zoom);
-    for (let at = 0; at < xy.length; at += 2) {
-      screen[at] = this.width / 2 + (xy[at] - x0) * sx;
-      screen[at + 1] = this.height / 2 - (xy[at + 1] - y0) * sy;
-    }
-    return screen;
-  }
 
   moveTo(at, zoom = this.zoom) {
     Object.assign(this, { at, zoom });

@@ -2,7 +2,7 @@
 
 import { packed } from "./api.js";
 import { composition } from "./clusters.js";
-import { counted, dialog, fill, h, latestOnly, swatch, thousands } from "./dom.js";
+import { counted, dialog, fill, h, oneAtATime, swatch, thousands } from "./dom.js";
 import { histogramFigure, pictureFigure, spreadFigure } from "./figures.js";
 
 const MOST_COMPARED = 6;
@@ -24,7 +24,7 @@ function heading(title, colour, numbers, remark) {
 }
 
 export function cardPanel(model, inspect) {
-  const head = h("header"), content = h(".content"), latest = latestOnly(), element = h(".card", {}, head, content);
+  const head = h("header"), content = h(".content"), element = h(".card", {}, head, content);
 
   model.on("state selection", () => {
     const one = model.selected.length === 1 && model.clusters.get(model.selected[0]), summary = model.summary(model.group);
@@ -35,15 +35,15 @@ export function cardPanel(model, inspect) {
     fill(head, heading(title, one && one.colour, model.group, remark), composition(summary), note);
   });
 
-  async function load() {
-    content.classList.add("stale");
-    const asked = model.group.length ? model.call("card", { items: packed(model.group) }) : Promise.resolve(null);
-    const card = await latest(asked);
+  const fetchCard = oneAtATime(async () => {
+    const { group } = model, card = group.length ? await model.call("card", { items: packed(group) }) : null;
+    if (group !== model.group) return;
     content.classList.remove("stale");
     fill(content, card ? body(card, inspect) : h("p.faint", {}, "No item here passes the filters."));
-  }
-  model.on("selection", () => load().catch(model.complain));
-  model.on("said", ({ op }) => op === "tag" && load().catch(model.complain));
+  });
+  const load = () => (content.classList.add("stale"), fetchCard().catch(model.complain));
+  model.on("selection", load);
+  model.on("said", ({ op }) => op === "tag" && load());
   return element;
 }
 

@@ -12,7 +12,7 @@ export function composition({ shares, left }) {
 }
 
 export function clusterPanel(model, recluster) {
-  const progress = h(".progress"), list = h(".clusters", { role: "listbox", "aria-label": "Clusters" }), extra = h(".row");
+  const progress = h(".progress"), list = h(".clusters", { role: "listbox", "aria-label": "Clusters" }), extra = h(".row.writes");
   const count = h("b");
   const slider = h("input.grow", { type: "range", "aria-label": "Number of clusters", title: "Fewer or more clusters ([ and ]). Labels stay." });
   slider.oninput = () => (count.textContent = counted(slider.valueAsNumber, "cluster"));
@@ -53,5 +53,5 @@ export function clusterPanel(model, recluster) {
     for (const each of list.querySelectorAll(".cluster")) each.ariaSelected = model.selected.includes(Number(each.dataset.id));
     list.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: "nearest" });
   });
-  return h("section.left", {}, progress, list, h(".level", {}, count, h(".row.faint", {}, "Coarse", slider, "Fine"), extra));
+  return h("section.left", {}, progress, list, h(".level", {}, count, h(".row.faint.writes", {}, "Coarse", slider, "Fine"), extra));
 }

@@ -15,9 +15,9 @@ function keyed(entries) {
 }
 
 export function byCluster(model) {
-  const colours = [];
+  const colours = [], { groups } = model;
   for (const { id, colour } of model.listed) colours[id - ASIDE] = rgb(colour);
-  return { index: (number) => model.groupOf(number) - ASIDE, colours, legend: [] };
+  return { index: (number) => groups[number] - ASIDE, colours, legend: [] };
 }
 
 export function byLabel(model) {

@@ -15,9 +15,9 @@ export function inspectItem(model, root, first) {
 
   function nameField(number, origin) {
     const name = model.names[model.state.label[number]];
-    const field = h("input.grow", { value: name?.text ?? "", placeholder: "Name this item, then Enter", maxLength: 200, "aria-label": "Item's name" });
+    const field = h("input.grow", { value: name?.text ?? "", placeholder: "Name this item, then Enter", maxLength: 200, disabled: model.readOnly, "aria-label": "Item's name" });
     const onsubmit = (event) => (event.preventDefault(), model.label([number], field.value.trim() || null, false), box.close());
-    return [h("form.row", { onsubmit }, name && swatch(name.colour), field, h("button.primary", {}, "Name")), origin && h("p.faint", {}, `Origin: ${origin}`)];
+    return [h("form.row", { onsubmit }, name && swatch(name.colour), field, h("button.primary.writes", {}, "Name")), origin && h("p.faint", {}, `Origin: ${origin}`)];
   }
 
   function draw(number, item) {

@@ -35,7 +35,7 @@ export function dialog(parent, title, ...content) {
   return box;
 }
 
-export const thousands = (count) => count.toLocaleString("en");
+export const thousands = new Intl.NumberFormat("en").format;
 export const counted = (count, noun = "item") => `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A number with as many digits as tell it from another `span` away. */
@@ -58,6 +58,13 @@ export function eachFrame(work) {
       work();
     });
   };
+}
+
+/** Runs the async `work` at once; if it is under way, then once more afterwards, however often it is asked for. */
+export function oneAtATime(work) {
+  let running = null, next = null;
+  const start = () => (running = work().finally(() => (running = null)));
+  return () => next ?? (running ? (next = running.catch(() => {}).then(() => ((next = null), start()))) : start());
 }
 
 /** Wraps promises so that only the most recent one ever resolves. */

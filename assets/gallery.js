@@ -1,7 +1,7 @@
 // The selection's members, as thumbnails or as a table's rows, and picking single items among them.
 
 import { packed } from "./api.js";
-import { button, counted, fill, h, latestOnly, select, short } from "./dom.js";
+import { button, counted, fill, h, oneAtATime, select, short } from "./dom.js";
 
 const PAGE = 120;
 
@@ -13,7 +13,6 @@ export class Gallery {
   #first = 0;
   #cells = [];
   #reversed = false;
-  #latest = latestOnly();
   #bar = h(".row.bar");
   #grid = h(".grid", { role: "listbox", "aria-label": "Members", "aria-multiselectable": true });
 
@@ -28,16 +27,20 @@ export class Gallery {
     model.on("reveal", (number) => this.moveTo(this.order.indexOf(number)));
   }
 
-  async #load() {
-    const { group } = this.model;
+  #load() {
     Object.assign(this, { order: new Int32Array(), cursor: -1 });
     this.#grid.classList.add("stale");
     this.#drawBar();
-    const ranked = await this.#latest(group.length ? this.model.call("members", { items: packed(group) }) : Promise.resolve(group));
+    return this.#rank();
+  }
+
+  #rank = oneAtATime(async () => {
+    const { group } = this.model, ranked = group.length ? await this.model.call("members", { items: packed(group) }) : group;
+    if (group !== this.model.group) return;
     this.order = this.#reversed ? ranked.reverse() : ranked;
     this.#grid.classList.remove("stale");
     this.#showFrom(0);
-  }
+  });
 
   #drawBar() {
     const { model } = this, { pictures, views } = model.layout;

@@ -22,6 +22,7 @@ export function editLabels(model, root) {
       thousands(count),
       button("Show", "Select the items with this label", show, { disabled: !count }),
     ];
+    for (const field of cells.slice(0, 3)) field.disabled = model.readOnly;
     return h("tr", {}, cells.map((cell) => h("td", {}, cell)));
   }
 
@@ -38,7 +39,7 @@ export function editLabels(model, root) {
 /** A field that saves the note of `numbers` when it is left. */
 export function noteField(model, numbers, value = "") {
   const onchange = (event) => model.act("note", { note: event.target.value }, numbers);
-  return h("textarea", { value, onchange, rows: 3, maxLength: 10000, placeholder: "Note", "aria-label": "Note" });
+  return h("textarea", { value, onchange, rows: 3, maxLength: 10000, placeholder: "Note", disabled: model.readOnly, "aria-label": "Note" });
 }
 
 export async function editTags(model, root, numbers) {

@@ -5,9 +5,11 @@ import { place } from "./callouts.js";
 import { Camera } from "./camera.js";
 import { byCluster, byColumn, byLabel } from "./colouring.js";
 import { eachFrame, fill, h, latestOnly, thousands } from "./dom.js";
-import { paintPoints } from "./points.js";
+import { paintPoints, Raster } from "./points.js";
 
 const MOST_CALLOUTS = 30, MOST_RINGS = 500;
+/** Columns that can change with the labels. */
+const LIVE = ["origin", "predicted", "confidence"];
 
 export class MapView {
   points = h("canvas");
@@ -19,8 +21,13 @@ export class MapView {
   outline = [];
   hovered = -1;
   colourBy = "";
+  /** The items that pass the filters, and the selection, by pixel. */
+  all = new Raster();
+  #chosen = new Raster();
   #placed = [];
+  #placedFor = null;
   #column = null;
+  #columnKey = "";
   #latestColumn = latestOnly();
 
   constructor(model, uid) {
@@ -29,10 +36,7 @@ export class MapView {
       this.camera = new Camera(model.layout.xy, !model.layout.axes, `sigsift:${uid}:${model.layout.run}`);
       this.moved();
     });
-    model.on("state", () => {
-      this.visible = null;
-      this.colour(this.colourBy);
-    });
+    model.on("state", () => this.colour(this.colourBy).catch(model.complain));
     model.on("selection view", this.redraw);
     model.on("picks", this.redrawOverlay);
     const resizing = new ResizeObserver(() => this.moved());
@@ -43,57 +47,59 @@ export class MapView {
   }
 
   async colour(by) {
-    if (by !== this.colourBy) this.#column = null;
+    const { version, revision } = this.model.state, key = JSON.stringify([by, revision, LIVE.includes(by) && version]);
+    const needed = by !== "" && by !== "label", fresh = key === this.#columnKey, switched = by !== this.colourBy;
     this.colourBy = by;
-    this.redraw();
-    if (by === "" || by === "label") return;
+    this.#columnKey = key;
+    if (!needed) this.#column = null;
+    if (!needed || !switched) this.redraw();
+    if (!needed || fresh) return;
     const column = await this.#latestColumn(this.model.call("colouring", { column: by }));
     if (by === this.colourBy) this.#column = column;
     this.redraw();
   }
 
   moved() {
-    this.screen = null;
+    this.all.numbers = this.#chosen.numbers = null;
     this.redraw();
   }
 
+  /** Where an item is, in CSS pixels. */
+  #screen = (number) => this.camera.toScreen(this.model.layout.xy[2 * number], this.model.layout.xy[2 * number + 1]);
+
   redraw = eachFrame(() => {
-    const { model, camera } = this, { clientWidth: width, clientHeight: height } = this.element;
+    const { model, camera, all } = this, { clientWidth: width, clientHeight: height } = this.element;
     if (!camera || !width || !height) return;
-    const rearranged = !this.screen || !this.visible;
-    if (!this.screen) {
+    const rearranged = all.numbers !== model.visible;
+    if (rearranged) {
       camera.resize(width, height);
-      for (const canvas of [this.points, this.overlay]) Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-      this.screen = camera.project(model.layout.xy);
+      all.gather(camera, model.layout.xy, model.visible);
+      for (const canvas of [this.points, this.overlay]) Object.assign(canvas, { width: all.width, height: all.height });
     }
-    this.visible ??= model.where(() => true);
+    if (rearranged || this.#chosen.numbers !== model.group) this.#chosen.gather(camera, model.layout.xy, model.group);
     const colouring = this.colourBy === "label" ? byLabel(model) : this.#column ? byColumn(model, this.#column) : byCluster(model);
-    const radius = Math.min(5, Math.max(0.5, 2.7 * (1000 / Math.max(this.visible.length, 1)) ** 0.27 * camera.zoom ** 0.3));
-    paintPoints(this.points, getComputedStyle(this.element).backgroundColor, this.screen, colouring, [
-      { numbers: this.visible, radius, opacity: this.colourBy ? 0.8 : 0.5 },
-      { numbers: model.group, radius: radius > 1 ? radius * 1.25 : radius, opacity: 1 },
-    ]);
+    paintPoints(this.points, getComputedStyle(this.element), colouring, all, this.#chosen, this.colourBy !== "");
     fill(this.legend, colouring.legend);
-    const lettering = this.#drawOverlay();
-    if (rearranged) this.#placeCallouts(lettering);
+    if (rearranged || this.#placedFor !== model.listed) this.#placeCallouts(this.#drawOverlay());
     fill(this.callouts, this.#placed.map((callout) => this.#callout(callout)));
     this.#drawOverlay();
   });
 
-  redrawOverlay = eachFrame(() => this.screen && this.#drawOverlay());
+  redrawOverlay = eachFrame(() => this.all.numbers && this.#drawOverlay());
 
   get #calloutSize() {
     return this.model.layout.pictures.length ? [88, 86] : [88, 34];
   }
 
   #placeCallouts(lettering) {
-    const { screen, camera: { width, height } } = this;
+    const { width, height } = this.camera;
     const wanted = this.model.listed
-      .map(({ id, centre, numbers }) => ({ id, size: numbers.length, x: screen[2 * centre], y: screen[2 * centre + 1] }))
+      .map(({ id, centre, numbers }) => ({ id, size: numbers.length, x: this.#screen(centre)[0], y: this.#screen(centre)[1] }))
       .filter(({ id, x, y }) => id >= 0 && x > 0 && x < width && y > 0 && y < height)
       .sort((a, b) => b.size - a.size)
       .slice(0, MOST_CALLOUTS);
-    const places = place(wanted, this.#calloutSize, screen, this.visible, width, height, lettering);
+    const places = place(wanted, this.#calloutSize, this.all, lettering);
+    this.#placedFor = this.model.listed;
     this.#placed = wanted.flatMap((each, at) => (places[at] ? [{ ...each, ...places[at] }] : []));
   }
 
@@ -106,7 +112,7 @@ export class MapView {
   }
 
   #drawOverlay() {
-    const context = this.overlay.getContext("2d", { willReadFrequently: true }), { model, screen, camera } = this, ink = getComputedStyle(this.element).color;
+    const context = this.overlay.getContext("2d", { willReadFrequently: true }), { model, camera } = this, ink = getComputedStyle(this.element).color;
     const stroke = (colour, path) => {
       context.strokeStyle = colour;
       context.beginPath();
@@ -122,7 +128,7 @@ export class MapView {
       stroke(model.clusters.get(id)?.colour, () => (context.moveTo(x, y), context.lineTo(left + width / 2, top + height / 2)));
     }
     for (const number of [...model.picks.values().take(MOST_RINGS), this.hovered]) {
-      stroke(ink, () => context.arc(screen[2 * number], screen[2 * number + 1], 7, 0, 2 * Math.PI));
+      stroke(ink, () => context.arc(...this.#screen(number), 7, 0, 2 * Math.PI));
     }
     const outline = this.outline.length ? this.outline : (model.loose?.outline ?? []).map((corner) => camera.toScreen(...corner));
     context.setLineDash([5, 4]);

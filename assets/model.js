@@ -3,7 +3,8 @@
 // Events: "layout" (another run), "state" (labels or clusters), "selection", "picks", "view", "saving" and "said".
 
 import { bit, connect, packed } from "./api.js";
-import { latestOnly } from "./dom.js";
+import { latestOnly, oneAtATime } from "./dom.js";
+import { groupBy, keep, same, whereSet } from "./numbers.js";
 import { Outbox } from "./outbox.js";
 import { GREY, thumbnails } from "./pictures.js";
 
@@ -11,6 +12,8 @@ import { GREY, thumbnails } from "./pictures.js";
 export const NOISE = -1, ABSENT = -2, ASIDE = -3;
 const SPECIAL = { [NOISE]: "In no cluster", [ABSENT]: "Not in this run", [ASIDE]: "Set aside" };
 const BY_GROUP = 0, BY_EXPERT = 2;
+/** While a person names single items, which shows at once anyway, the server's word is asked for no more often than this. */
+const CONFIRM_MS = 500;
 const NOBODY = new Int32Array();
 
 export class Model extends EventTarget {
@@ -25,18 +28,25 @@ export class Model extends EventTarget {
   passing = null;
   view = null;
   fields = { columns: [], timed: false };
+  /** Whether anything was done here that `state` does not yet have the server's word on. */
+  unconfirmed = false;
+  /** The arrays as the server last gave them. In `state`, `label` and `origin` are copies that take guesses. */
+  #saved = {};
   #actions = 0;
-  #latestState = latestOnly();
+  #refreshed = 0;
+  #timer;
   #latestFilter = latestOnly();
 
-  constructor(uid, signal) {
+  /** `data` holds the dataset's `uid`, the `author`'s name, and `readOnly`. */
+  constructor(data, signal) {
     super();
-    this.signal = signal;
-    this.request = connect(uid);
+    Object.assign(this, { signal, readOnly: data.readOnly, request: connect(data.uid) });
     this.thumbnail = thumbnails(this.request);
-    this.outbox = new Outbox(uid, this.request, signal, () => {
+    this.outbox = new Outbox(data, this.request, signal, () => {
       this.emit("saving");
-      if (this.state && !this.outbox.pending.length) this.refresh().catch(() => {});
+      clearTimeout(this.#timer);
+      if (!this.state || this.outbox.pending.length) return;
+      this.#timer = setTimeout(() => this.refresh().catch(() => {}), this.#refreshed + CONFIRM_MS - performance.now());
     });
   }
 
@@ -46,15 +56,21 @@ export class Model extends EventTarget {
   complain = (error) => this.emit("said", { error: error.message });
 
   async open(run, cluster) {
-    const layout = await this.request("layout", { run });
-    const state = await this.request("state", { run: layout.run });
+    const [layout, reply] = await Promise.all([this.request("layout", { run }), this.request("state", { run })]);
+    if (reply.run !== layout.run) return this.open(layout.run, cluster);
     this.view ??= layout.views[0];
-    Object.assign(this, { layout, state, selected: [], loose: null, passing: null });
-    this.#regroup();
+    Object.assign(this, { layout, selected: [], loose: null, passing: null });
+    this.#take(reply);
     this.emit("layout");
     this.emit("state");
     this.select([this.clusters.has(cluster) ? cluster : (this.nextUnnamed() ?? this.listed[0].id)]);
     this.#loadFields().catch(this.complain);
+  }
+
+  /** Opens a run, and makes it the one that opens from now on. */
+  async choose(run) {
+    if (!this.readOnly) await this.request("pick", { run });
+    await this.open(run);
   }
 
   async #loadFields() {
@@ -64,45 +80,47 @@ export class Model extends EventTarget {
   }
 
   /** Takes the server's word for everything, unless more has been done here since asking. */
-  async refresh() {
-    const actions = this.#actions, run = this.layout.run;
-    const state = await this.#latestState(this.call("state"));
-    if (actions !== this.#actions || run !== this.layout.run || this.outbox.pending.length) return;
-    const first = this.group[0];
-    this.state = state;
-    this.#regroup();
+  refresh = oneAtATime(async () => {
+    const actions = this.#actions, since = this.state.mark;
+    this.#refreshed = performance.now();
+    const reply = await this.call("state", { since });
+    if (actions !== this.#actions || since !== this.state.mark || this.outbox.pending.length) return;
+    const first = this.group[0], regrouped = this.#take(reply);
     this.emit("state");
-    if (this.loose) return;
-    const kept = this.selected.filter((id) => this.clusters.has(id));
-    const ids = kept.length ? kept : [this.clusters.has(state.cluster[first]) ? state.cluster[first] : this.listed[0].id];
-    const group = this.#gather(ids);
-    if (`${ids}` !== `${this.selected}` || group.length !== this.group.length || group.some((n, at) => n !== this.group[at])) this.select(ids);
-  }
+    if (this.loose || !regrouped) return;
+    const kept = this.selected.filter((id) => this.clusters.has(id)), home = this.state.cluster[first];
+    const ids = kept.length ? kept : [this.clusters.has(home) ? home : this.listed[0].id];
+    if (`${ids}` !== `${this.selected}` || !same(this.#gather(ids), this.group)) this.select(ids);
+  });
 
-  groupOf = (number) => (this.state.aside[number] ? ASIDE : this.state.cluster[number]);
-  shown = (number) => !this.passing || bit(this.passing, number);
-  /** Items added since the filter was worked out have no bit in it, and so do not pass. */
-  where = (test) => this.#everything().filter((number) => this.shown(number) && test(number));
-  #everything() {
-    const { current } = this.state, numbers = new Int32Array(current.length);
-    let count = 0;
-    for (let number = 0; number < current.length; number++) if (current[number]) numbers[count++] = number;
-    return numbers.subarray(0, count);
-  }
-
-  #regroup() {
-    const everything = this.#everything(), sizes = new Int32Array(2 ** 15 - ASIDE), members = [];
-    for (const number of everything) sizes[this.groupOf(number) - ASIDE]++;
-    sizes.forEach((size, slot) => size && (members[slot] = new Int32Array(size)));
-    for (let at = everything.length; at--; ) {
-      const slot = this.groupOf(everything[at]) - ASIDE;
-      members[slot][--sizes[slot]] = everything[at];
+  /** Applies a reply of the `state` route. Returns whether the groups' members may have changed. */
+  #take({ at, changed, ...rest }) {
+    for (const [name, values] of Object.entries(changed)) {
+      if (!at) this.#saved[name] = values;
+      else for (let place = 0, saved = this.#saved[name]; place < at.length; place++) saved[at[place]] = values[place];
     }
-    const all = members.flatMap((numbers, slot) => [{ id: slot + ASIDE, numbers, centre: this.state.centres[slot + ASIDE] ?? numbers[0] }]);
-    this.listed = [...all.filter(({ id }) => id >= 0), ...all.filter(({ id }) => id < 0).reverse()];
-    this.clusters = new Map(this.listed.map((cluster) => [cluster.id, cluster]));
-    this.total = everything.length;
+    this.state = { ...this.state, ...rest, ...this.#saved, label: this.#saved.label.slice(), origin: this.#saved.origin.slice() };
+    this.unconfirmed = false;
+    const regrouped = ["cluster", "aside", "current"].some((name) => name in changed);
+    if (regrouped) this.#regroup("current" in changed);
     this.#tally();
+    return regrouped;
+  }
+
+  groupOf = (number) => this.groups[number];
+  /** Items added since the filter was worked out have no bit in it, and so do not pass. */
+  shown = (number) => !this.passing || bit(this.passing, number);
+  #allShown = (numbers) => (this.passing ? keep(numbers, this.shown) : numbers);
+  where = (test) => keep(this.visible, test);
+
+  #regroup(recount) {
+    const { cluster, aside, current, centres } = this.state;
+    if (recount) this.visible = this.#allShown((this.everything = whereSet(current)));
+    this.groups = aside.includes(1) ? cluster.map((id, number) => (aside[number] ? ASIDE : id)) : cluster;
+    const all = groupBy(this.everything, this.groups).map(([id, numbers]) => ({ id, numbers, centre: centres[id] ?? numbers[0] }));
+    this.listed = [...all.filter(({ id }) => id >= 0), ...all.filter(({ id }) => id < 0).reverse()];
+    this.clusters = new Map(this.listed.map((each) => [each.id, each]));
+    this.total = this.everything.length;
   }
 
   /** Gives each cluster its `shares` of labels, the count `left`, a `title` and a `colour`. */
@@ -130,13 +148,15 @@ export class Model extends EventTarget {
   }
 
   #gather(ids) {
-    const wanted = new Set(ids);
-    return ids.length === 1 ? this.clusters.get(ids[0]).numbers.filter(this.shown) : this.where((number) => wanted.has(this.groupOf(number)));
+    if (ids.length === 1) return this.#allShown(this.clusters.get(ids[0]).numbers);
+    const wanted = new Uint8Array(2 ** 15 - ASIDE), { groups } = this;
+    for (const id of ids) wanted[id - ASIDE] = 1;
+    return this.where((number) => wanted[groups[number] - ASIDE]);
   }
 
   select(ids, loose = null) {
     Object.assign(this, { selected: ids, loose, picks: new Set() });
-    this.group = loose ? loose.numbers.filter(this.shown) : this.#gather(ids);
+    this.group = loose ? this.#allShown(loose.numbers) : this.#gather(ids);
     this.emit("selection");
   }
 
@@ -164,7 +184,7 @@ export class Model extends EventTarget {
 
   async filter(filters) {
     this.passing = await this.#latestFilter(filters.length ? this.call("passing", { filters }) : Promise.resolve(null));
-    this.filters = filters;
+    Object.assign(this, { filters, visible: this.#allShown(this.everything) });
     this.emit("state");
     this.select(this.selected, this.loose);
   }
@@ -172,6 +192,8 @@ export class Model extends EventTarget {
   /** Saves an action, on the items `numbers` if it concerns any, and reports how it went. */
   async act(op, detail = {}, numbers = null) {
     this.#actions++;
+    this.unconfirmed = true;
+    if (op !== "label" || detail.group) this.#refreshed = -CONFIRM_MS;
     const said = await this.outbox.push({ op, run: this.layout.run, ...detail, ...(numbers && { items: packed(numbers) }) });
     this.emit("said", { ...said, op, overwrite: said.kept && (() => this.label(numbers, detail.name, true, true)) });
     return said;
@@ -179,17 +201,17 @@ export class Model extends EventTarget {
 
   /** Shows the name at once. The server's answer then replaces this guess. */
   label(numbers, text, group, overwrite = false) {
-    if (!numbers.length) return;
+    if (!numbers.length || this.readOnly) return;
     const { label, origin, names } = this.state;
     let name = names.find((each) => each.text === text);
     if (text !== null && !name) {
       const colour = this.layout.palette.find((each) => !names.some((other) => other.colour === each)) ?? GREY;
       names.push((name = { text, colour, note: "", code: this.names.length }));
     }
-    for (const number of numbers) {
-      if (group && !overwrite && origin[number] > BY_GROUP) continue;
-      label[number] = name ? name.code : -1;
-      origin[number] = name ? (group ? BY_GROUP : BY_EXPERT) : -1;
+    const code = name ? name.code : -1, by = name ? (group ? BY_GROUP : BY_EXPERT) : -1;
+    for (let at = 0; at < numbers.length; at++) {
+      const number = numbers[at];
+      if (!group || overwrite || origin[number] <= BY_GROUP) (label[number] = code), (origin[number] = by);
     }
     this.act("label", { name: text, group, overwrite }, numbers);
     this.#tally();

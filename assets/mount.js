@@ -13,7 +13,7 @@ function stylesheet(name) {
 
 export async function mount(parent, data) {
   const [module] = await Promise.all([import(`./${data.module}.js`), stylesheet("controls.css"), stylesheet(`${data.module}.css`)]);
-  const element = Object.assign(document.createElement("div"), { className: `sift ${data.module}` });
+  const element = Object.assign(document.createElement("div"), { className: `sift ${data.module}${data.readOnly ? " read-only" : ""}` });
   const stop = new AbortController();
   parent.append(element);
   module.start(element, data, stop.signal);

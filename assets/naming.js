@@ -14,7 +14,7 @@ export class Naming {
   constructor(model, gallery, root, inspect) {
     Object.assign(this, { model, gallery, root, inspect });
     const form = h("form.row", { onsubmit: (event) => (event.preventDefault(), this.submit()) }, this.field, h("button.primary", {}, "Name"));
-    this.element = h(".naming", {}, form, this.#chips);
+    this.element = h(".naming.writes", {}, form, this.#chips);
     this.field.oninput = () => this.#drawChips();
     model.on("state selection picks fields", () => this.#draw());
     // With the field in focus a name can start with a digit; out of it, one key names one item.
@@ -57,6 +57,7 @@ export class Naming {
   /** Null removes the label, and stays put. */
   name(text) {
     const { model } = this;
+    if (model.readOnly) return;
     this.field.value = "";
     model.label(model.target, text, !model.picks.size);
     if (text !== null) this.#next();
@@ -82,7 +83,8 @@ export class Naming {
     const what = picks.size ? counted(picks.size, "picked item") : selected.length === 1 ? "this cluster" : `these ${counted(target.length)}`;
     const whole = !picks.size && selected.length === 1, several = !picks.size && selected.length > 1;
     const aside = target.length > 0 && target.every((number) => model.state.aside[number]);
-    const act = (text, title, op, detail) => button(text, title, () => model.act(op, detail, target), { disabled: !target.length });
+    const writes = { className: "writes", disabled: !target.length };
+    const act = (text, title, op, detail) => button(text, title, () => model.act(op, detail, target), writes);
     this.field.placeholder = this.#suggested ? `Enter accepts “${this.#suggested}”, or type a name` : `Name ${what}, then Enter`;
     this.#drawChips();
     fill(
@@ -92,8 +94,8 @@ export class Naming {
       several && [button("Compare", "Show the cards side by side", () => compare(model, this.root, this.inspect)), act("Merge", "Make these one cluster", "merge")],
       !whole && !several && act("New cluster", "Make a cluster of these items", "separate"),
       act(aside ? "Bring back" : "Set aside", "Items that are set aside keep their labels, and are left out when you re-cluster", "aside", { on: !aside }),
-      button("Tag or note", "Add tags, or write a note", () => editTags(model, this.root, target), { disabled: !target.length }),
-      button("Clear name", "Remove the label (Delete)", () => this.name(null), { disabled: !target.length }),
+      button("Tag or note", "Add tags, or write a note", () => editTags(model, this.root, target), writes),
+      button("Clear name", "Remove the label (Delete)", () => this.name(null), writes),
     );
   }
 }

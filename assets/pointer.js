@@ -2,7 +2,6 @@
 
 import { bit } from "./api.js";
 import { fill, h, latestOnly, swatch } from "./dom.js";
-import { nearest } from "./points.js";
 
 const REACH = 12, DRAG = 4;
 
@@ -10,7 +9,7 @@ const REACH = 12, DRAG = 4;
 export function followPointer(map, lassoing, inspect) {
   const { model, overlay } = map, preview = h(".preview", { hidden: true }), latestName = latestOnly();
   const at = (event) => [event.offsetX, event.offsetY];
-  const under = (event) => (map.screen && map.visible ? nearest(map.screen, map.visible, ...at(event), REACH) : -1);
+  const under = (event) => (map.all.numbers === model.visible ? map.all.nearest(...at(event), REACH) : -1);
   let drag = null;
   map.element.append(preview);
 
@@ -30,9 +29,10 @@ export function followPointer(map, lassoing, inspect) {
   }
 
   async function closeLasso(adding) {
-    const outline = map.outline.map((corner) => map.camera.toData(...corner)), before = new Set(adding ? model.group : []);
+    const outline = map.outline.map((corner) => map.camera.toData(...corner)), before = adding ? model.group : [];
     const inside = await model.call("lasso", { outline }).finally(() => ((map.outline = []), map.redrawOverlay()));
-    const numbers = model.where((number) => bit(inside, number) || (adding && before.has(number)));
+    for (const number of before) inside[number >> 3] |= 1 << (number & 7);
+    const numbers = model.where((number) => bit(inside, number));
     if (numbers.length) model.select([], { title: "Lasso", numbers, outline });
   }
 
@@ -45,7 +45,7 @@ export function followPointer(map, lassoing, inspect) {
   }
 
   overlay.onpointerdown = (event) => {
-    if (!map.screen) return;
+    if (!map.camera?.fit) return;
     overlay.setPointerCapture(event.pointerId);
     drag = { from: at(event), lasso: event.button === 0 && lassoing() !== event.shiftKey };
   };

@@ -20,9 +20,9 @@ export class Queue {
   #loading = false;
 
   /** `onchange()` is called whenever there is something new to draw. */
-  constructor(uid, signal, onchange) {
-    Object.assign(this, { call: connect(uid), signal, onchange });
-    this.outbox = new Outbox(uid, this.call, signal, () => (this.#load(), onchange()));
+  constructor(data, signal, onchange) {
+    Object.assign(this, { call: connect(data.uid), signal, onchange });
+    this.outbox = new Outbox(data, this.call, signal, () => (this.#load(), onchange()));
     this.#load();
   }
 
@@ -46,7 +46,7 @@ export class Queue {
 
   /** Labels the current item, or with null skips it. */
   answer(name) {
-    if (!this.current) return;
+    if (!this.current || (name !== null && this.outbox.readOnly)) return;
     const step = { entry: this.entries.shift(), name };
     this.history.push(step);
     if (name !== null) {

@@ -16,12 +16,12 @@ const SHORTCUTS = [["1 to 9", "name"], ["Enter", "accept"], ["→", "skip"], ["�
 function auditForm(queue) {
   const size = h("input", { type: "number", min: 1, max: 10000, value: 50, required: true, "aria-label": "Sample size" });
   const onsubmit = (event) => (event.preventDefault(), queue.drawAudit(Number(size.value)));
-  return h("form.row", { onsubmit }, size, h("button.primary", {}, "Draw a new sample"));
+  return h("form.row.writes", { onsubmit }, size, h("button.primary", {}, "Draw a new sample"));
 }
 
 function nameForm(queue) {
-  const field = h("input.name", { maxLength: 200, autocomplete: "off", spellcheck: false, placeholder: "Type a name, then Enter", "aria-label": "Name" });
-  const chips = h(".chips.row.wrap.grow");
+  const field = h("input.name.writes", { maxLength: 200, autocomplete: "off", spellcheck: false, placeholder: "Type a name, then Enter", "aria-label": "Name" });
+  const chips = h(".chips.row.wrap.grow.writes");
   const matches = () => queue.names.filter(({ text }) => text.toLowerCase().includes(field.value.trim().toLowerCase()));
   const answer = (name) => ((field.value = ""), field.blur(), queue.answer(name));
   const draw = () => fill(chips, matches().slice(0, 2 * KEYS).map(({ text }) => button(nameTag(queue, text), text, () => answer(text), { className: "row" })));
@@ -52,7 +52,7 @@ function followKeys(queue, field, signal) {
   }
 
   const onkeydown = (event) => {
-    const act = field.checkVisibility() && handler(event);
+    const act = field.parentElement.checkVisibility() && handler(event);
     if (!act) return;
     event.preventDefault();
     event.stopPropagation();
@@ -61,11 +61,11 @@ function followKeys(queue, field, signal) {
   document.addEventListener("keydown", onkeydown, { signal, capture: true });
 }
 
-export function start(root, { uid }, signal) {
+export function start(root, data, signal) {
   const lists = h(".row"), purpose = h("span.faint.clip.grow"), empty = h(".empty"), strip = h(".strip.row");
   const summary = h("span.summary.clip.grow"), said = h("span.clip", { role: "status" }), saving = h("span.saving");
   let shown = null;
-  const queue = new Queue(uid, signal, () => draw());
+  const queue = new Queue(data, signal, () => draw());
   const item = new ItemView(queue), naming = nameForm(queue), audit = auditForm(queue);
 
   const drawStrip = eachFrame(() => {
@@ -75,11 +75,11 @@ export function start(root, { uid }, signal) {
   });
 
   function drawStatus() {
-    const { about, outbox: { pending, problem } } = queue;
+    const { about, outbox: { status, problem } } = queue;
     summary.title = summary.textContent = (queue.name === "audit" ? about?.audit : about?.summary) ?? "";
     Object.assign(said, { textContent: queue.said.error ?? queue.said.text ?? "", className: queue.said.error ? "alarm" : "faint clip" });
     saving.className = `saving ${problem ? "alarm" : "faint"}`;
-    saving.textContent = problem ? `${counted(pending.length, "change")} kept in this browser. ${problem}` : pending.length ? "Saving…" : "All saved";
+    saving.textContent = status;
   }
 
   function draw() {
@@ -98,7 +98,7 @@ export function start(root, { uid }, signal) {
     drawStatus();
   }
 
-  const keys = h(".keys.row.faint", {}, SHORTCUTS.map(([key, what]) => [h("kbd", {}, key), h("span", {}, what)]));
+  const keys = h(".keys.row.faint", {}, SHORTCUTS.slice(data.readOnly ? 2 : 0).map(([key, what]) => [h("kbd", {}, key), h("span", {}, what)]));
   fill(root, h("header.row", {}, lists, purpose, keys), naming.element, item.element, empty, strip, h("footer.row", {}, summary, said, saving));
   // A button that was used with the mouse hands the keyboard back.
   root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());

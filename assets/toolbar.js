@@ -13,7 +13,7 @@ export function mapPanel(model, map, root, inspect) {
   function draw() {
     const { layout, fields, filters } = model;
     const columns = [["", "Cluster"], ["label", "Label"], ...fields.columns.filter(([name]) => name !== "label")];
-    const chooseRun = (run) => model.request("pick", { run: Number(run) }).then(() => model.open(Number(run))).catch(model.complain);
+    const chooseRun = (run) => model.choose(Number(run)).catch(model.complain);
     map.element.classList.toggle("panning", !lassoing);
     fill(
       top,

@@ -12,7 +12,7 @@ from sigsift.errors import SigSiftError
 from sigsift.pipeline import bands
 from sigsift.pipeline.contrast import contrasts, number, period, span_of
 from sigsift.pipeline.describing import reopened
-from sigsift.pipeline.grouping import centre_of, distances_from_centre
+from sigsift.pipeline.grouping import centres_of, distances_from_centre
 from sigsift.pipeline.metadata import metadata
 from sigsift.pipeline.timing import timing_facts
 from sigsift.store.dataset import StoredDataset
@@ -91,19 +91,23 @@ def telling_views(dataset: StoredDataset) -> list[int]:
 def by_typicality(run: Run, numbers: np.ndarray) -> np.ndarray:
     """The items, most typical first. Any that the run left out come last."""
     rows = run.rows(numbers)
-    ranked = run.numbers[rows[np.argsort(distances_from_centre(run.vectors, rows))]] if len(rows) else rows
-    return ranked if len(rows) == len(numbers) else np.concatenate([ranked, np.setdiff1d(numbers, ranked)])
+    if not len(rows):
+        return np.sort(numbers)
+    ranked = run.numbers[rows[np.argsort(distances_from_centre(run.windowed(), rows))]]
+    if len(rows) == len(numbers):
+        return ranked
+    return np.concatenate([ranked, np.sort(numbers[~np.isin(numbers, ranked)])])
 
 
 def most_similar(run: Run, number: int, count: int = 12) -> np.ndarray:
     rows = run.rows(np.array([number]))
-    return run.numbers[run.stages["graph"]["indices"][rows, :count].ravel()]
+    return run.numbers[run.windowed("graph", "indices")[rows][:, :count].ravel()]
 
 
 def card(dataset: StoredDataset, run: Run, numbers: np.ndarray) -> Card:
     """`numbers` are ascending, and at least one. Large groups are judged by a sample."""
     rows = run.rows(numbers)
-    centre = int(run.numbers[centre_of(run.vectors, rows)] if len(rows) else numbers[0])
+    centre = int(run.numbers[centres_of(run.windowed(), [rows])[0]] if len(rows) else numbers[0])
     outside = np.ones(len(run.numbers), bool)
     outside[rows] = False
     sample, rest = thinned(numbers), thinned(run.numbers[outside])
@@ -169,20 +173,23 @@ def _spreads(dataset: StoredDataset, views: Views, centre: int, sample: np.ndarr
 def _histograms(run: Run, rows: np.ndarray, most: int = 6) -> list[Histogram]:
     """The columns in which the members stand out most, in the table's order."""
     features = run.stages["features"]
-    values = features.get("columns", run.vectors)
-    names = (
-        features["column_names"]
-        if "columns" in features
-        else [f"Feature {i + 1}" for i in range(values.shape[1])]
-    )
-    ours, everything = values[thinned(rows)], values[thinned(np.arange(len(values)))]
-    histograms = []
-    for index, name in enumerate(names[:64]):
-        limits = np.nanquantile(np.append(everything[:, index], ours[:, index]), [0.002, 0.998])
-        edges = np.histogram_bin_edges(limits.astype(float), _BINS)
-        shares = [
-            np.histogram(part[:, index].clip(*limits), edges)[0] / len(part) for part in (ours, everything)
-        ]
-        histograms.append(Histogram(Axis(str(name), (edges[1:] + edges[:-1]) / 2), *shares))
-    apart = np.array([np.abs(np.cumsum(h.members - h.everything)).max() for h in histograms])
-    return [histograms[index] for index in np.sort(np.argsort(-apart)[:most])]
+    named = "columns" in features
+    values = run.windowed("features", "columns" if named else "vectors")
+    ours, everything = (values[thinned(each)].T[:64] for each in (rows, np.arange(len(run.numbers))))
+    names = features["column_names"] if named else [f"Feature {i + 1}" for i in range(len(ours))]
+    apart = np.array([_gap(*pair) for pair in zip(np.sort(ours), np.sort(everything), strict=True)])
+    return [_histogram(str(names[i]), ours[i], everything[i]) for i in np.sort(np.argsort(-apart)[:most])]
+
+
+def _gap(ours: np.ndarray, everything: np.ndarray) -> float:
+    """The widest gap between the cumulative shares of two sorted samples."""
+    probes = np.concatenate([part[:: 1 + len(part) // _BINS] for part in (ours, everything)])
+    shares = [np.searchsorted(part, probes) / len(part) for part in (ours, everything)]
+    return float(np.abs(shares[0] - shares[1]).max())
+
+
+def _histogram(name: str, ours: np.ndarray, everything: np.ndarray) -> Histogram:
+    limits = np.nanquantile(np.append(everything, ours), [0.002, 0.998])
+    edges = np.histogram_bin_edges(limits.astype(float), _BINS)
+    shares = [np.histogram(part.clip(*limits), edges)[0] / len(part) for part in (ours, everything)]
+    return Histogram(Axis(name, (edges[1:] + edges[:-1]) / 2), *shares)

@@ -1,6 +1,6 @@
 """A run's clusters as a person has reshaped them: coarser, finer, split and merged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,47 +9,60 @@ from sigsift.clusters.levels import Levels, bisect, members_of, thinned
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.naming import Editor, Said, counted
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.runs import Run
+from sigsift.store.runs import Run, Windowed
 
 NOISE = -1
 _MAX_CLUSTERS = 32_000
 """The browser holds cluster numbers in 16 bits."""
+_GROUPS_AT_ONCE = 32
 
 
 def levels(run: Run) -> Levels:
     return Levels(run.stages["clusters"]["finest"], run.stages["clusters"]["merges"])
 
 
-def distances_from_centre(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _squared_distances(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """It overwrites `vectors`."""
+    vectors -= centre
+    return np.einsum("ij,ij->i", vectors, vectors)
+
+
+def distances_from_centre(vectors: Windowed, rows: np.ndarray) -> np.ndarray:
     """How far each row lies from the rows' mean, squared. The least is the most typical."""
-    centre = vectors[thinned(rows)].mean(axis=0)
-    offsets = (vectors[block] - centre for block in np.array_split(rows, 1 + len(rows) // 20_000))
-    return np.concatenate([np.einsum("ij,ij->i", offset, offset) for offset in offsets])
+    centre, distances = vectors[thinned(rows)].mean(axis=0), np.empty(len(rows), np.float32)
+    for places, part in vectors.parts(rows):
+        distances[places] = _squared_distances(part, centre)
+    return distances
 
 
-def centre_of(vectors: np.ndarray, rows: np.ndarray) -> int:
-    """The row that stands for the group."""
-    sample = thinned(rows)
-    return int(sample[distances_from_centre(vectors, sample).argmin()])
+def centres_of(vectors: Windowed, groups: list[np.ndarray]) -> list[int]:
+    """The row that stands for each group of rows. Several groups share one pass over the file."""
+    centres = []
+    for first in range(0, len(groups), _GROUPS_AT_ONCE):
+        samples = [thinned(rows) for rows in groups[first : first + _GROUPS_AT_ONCE]]
+        parts = np.split(vectors[np.concatenate(samples)], np.cumsum([len(rows) for rows in samples[:-1]]))
+        for rows, part in zip(samples, parts, strict=True):
+            centres.append(int(rows[_squared_distances(part, part.mean(axis=0)).argmin()]))
+    return centres
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grouping:
     run: Run
     clusters: np.ndarray
     """For each of the run's rows."""
     level: int
-    _centres: dict[int, int] = field(default_factory=dict)
 
     @cached_property
     def members(self) -> dict[int, np.ndarray]:
-        return members_of(self.clusters)
+        narrow = self.clusters.max() < 2**15  # NumPy sorts 16 bits several times faster
+        return members_of(self.clusters.astype(np.int16) if narrow else self.clusters)
 
-    def centre(self, cluster: int) -> int:
-        """The row that stands for a cluster."""
-        if cluster not in self._centres:
-            self._centres[cluster] = centre_of(self.run.vectors, self.members[cluster])
-        return self._centres[cluster]
+    def centres(self, most: int) -> dict[int, int]:
+        """The item that stands for each of the `most` largest clusters."""
+        largest = sorted(self.members, key=lambda cluster: -len(self.members[cluster]))[:most]
+        rows = centres_of(self.run.windowed(), [self.members[cluster] for cluster in largest])
+        return dict(zip(largest, self.run.numbers[rows].tolist(), strict=True))
 
     def numbers(self, cluster: int) -> np.ndarray:
         if cluster not in self.members:
@@ -94,7 +107,7 @@ def regroup(editor: Editor, run: Run, numbers: np.ndarray, parts: np.ndarray, sa
 def split(editor: Editor, run: Run, numbers: np.ndarray) -> Said:
     """Part the items in two by their features. The smaller part becomes a new cluster."""
     rows = run.rows(numbers)
-    gain, side = bisect(run.vectors, rows) if len(rows) > 1 else (0, rows)
+    gain, side = bisect(run.windowed(), rows) if len(rows) > 1 else (0, rows)  # type: ignore[arg-type]
     if not gain:
         raise SigSiftError("These items are all alike, so there is nothing to split.")
     return regroup(
@@ -115,7 +128,7 @@ def merge(editor: Editor, run: Run, numbers: np.ndarray) -> Said:
     rows = run.rows(numbers)
     with editor.dataset.ledger.writing():
         present = grouping(editor.dataset, run).clusters[rows]
-        if len(np.unique(present)) < 2:
+        if not len(present) or present.min() == present.max():
             raise SigSiftError("Select at least two clusters to merge.")
         target = int(np.bincount(present[present != NOISE]).argmax())
         return _move(editor, run, rows, target, f"Merged {counted(len(rows))} into cluster {target}")

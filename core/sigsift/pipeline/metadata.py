@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,8 @@ EXPORT_COLUMNS = (
     "predicted", "confidence", "unknown",
 )  # fmt: skip
 _RESERVED = {*EXPORT_COLUMNS, "path", "folder", "note", "set_aside"}
+_BUILDING = threading.Lock()
+"""A page asks in several requests at once, each of which would read a copy of its own."""
 
 
 @contextmanager
@@ -73,7 +76,8 @@ def metadata(dataset: StoredDataset) -> pd.DataFrame:
             frame["folder"] = pd.Series(items.spans["source"]).map(folders).astype("str")
         return frame
 
-    return dataset.memo("metadata", dataset.revision, build)
+    with _BUILDING:
+        return dataset.memo("metadata", dataset.revision, build)
 
 
 def truth(dataset: StoredDataset) -> pd.Series:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.metadata import metadata
@@ -18,26 +19,26 @@ if TYPE_CHECKING:
 
 _LASSO_CELLS = 2048
 """The outline is filled on a grid this fine, which is finer than any screen that it was drawn on."""
+_BLOCK = 2**16
+"""Points handled at a time, so that the steps in between stay in the processor's cache."""
 NONE = "(none)"
 
 
 def in_lasso(xy: np.ndarray, outline: np.ndarray) -> np.ndarray:
     """Which of the points (n, 2) lie within the outline (corners, 2)."""
-    from PIL import Image, ImageDraw
-
     inside = np.zeros(len(xy), bool)
     if len(outline) < 3 or not np.ptp(outline, axis=0).all():
         return inside
     low, high = outline.min(axis=0), outline.max(axis=0)
-    scale = (_LASSO_CELLS - 1) / (high - low)
+    # The outline keeps off the grid's rim, where every point beyond it lands.
+    scale = (_LASSO_CELLS - 3) / (high - low)
     canvas = Image.new("L", (_LASSO_CELLS, _LASSO_CELLS))
-    ImageDraw.Draw(canvas).polygon(((outline - low) * scale + 0.5).ravel().tolist(), fill=1)
-    x, y = xy.T
-    near = np.flatnonzero((x >= low[0]) & (x <= high[0]) & (y >= low[1]) & (y <= high[1]))
-    column, row = (
-        ((values[near] - low[axis]) * scale[axis] + 0.5).astype(int) for axis, values in enumerate((x, y))
-    )
-    inside[near] = np.asarray(canvas)[row, column]
+    ImageDraw.Draw(canvas).polygon(((outline - low) * scale + 1.5).ravel().tolist(), fill=1)
+    filled = np.asarray(canvas)
+    for first in range(0, len(xy), _BLOCK):
+        places = ((xy[first : first + _BLOCK, axis] - low[axis]) * scale[axis] + 1.5 for axis in (0, 1))
+        column, row = (np.fmin(np.fmax(place, 0), _LASSO_CELLS - 1).astype(np.int32) for place in places)
+        inside[first : first + _BLOCK] = filled.take(row * _LASSO_CELLS + column)
     return inside
 
 
@@ -51,19 +52,27 @@ def column(dataset: StoredDataset, name: str) -> pd.Series:
     """A value for each item number."""
     import pandas as pd
 
-    labels, everything = dataset.ledger.labels, np.arange(dataset.count())
+    labels = dataset.ledger.labels
     if name not in columns(dataset):
         raise SigSiftError(f"The items have no '{name}'.")
-    if name in ("label", "origin"):
-        texts, codes = (
-            (labels.texts(), labels.label) if name == "label" else ([*ORIGINS, None], labels.origin)
-        )
-        return pd.Series(pd.array(texts, dtype="str").take(codes))
+    if name == "label":
+        return _categories(labels.label, labels.texts())
+    if name == "origin":
+        return _categories(labels.origin, [*ORIGINS, None])
     if name == "file":
-        return dataset.items.of_source("name", everything)
+        items = dataset.items
+        places = np.searchsorted(np.fromiter(items.sources, np.int32), items.spans["source"])
+        return _categories(places, [source.name for source in items.sources.values()])
     if name in ("predicted", "confidence") and (predictions := load_predictions(dataset)):
-        return pd.Series(predictions.columns(everything)[name])
+        return pd.Series(predictions.columns(np.arange(dataset.count()))[name])
     return metadata(dataset)[name]
+
+
+def _categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
+    """`texts[codes]`, without a string for each item."""
+    import pandas as pd
+
+    return pd.Series(pd.Categorical(pd.array(texts, dtype="str")).take(codes))
 
 
 def as_numbers(values: pd.Series) -> np.ndarray | None:
@@ -73,25 +82,30 @@ def as_numbers(values: pd.Series) -> np.ndarray | None:
     return values.to_numpy(float, na_value=np.nan) if values.dtype.kind in "iuf" else None
 
 
+def as_codes(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Each item's place among the distinct texts, or -1 where it has no value, and those texts."""
+    codes, distinct = values.factorize()
+    return codes, distinct.astype("str")
+
+
 def passing(dataset: StoredDataset, filters: Sequence[Mapping[str, Any]]) -> np.ndarray:
     """Which items pass every filter: a `tag`, or a `column` with `among`, `contains`, or `low` and `high`."""
     passed = np.ones(dataset.count(), bool)
     for rule in filters:
-        if "tag" in rule:
-            passed &= dataset.ledger.labels.tags.get(rule["tag"], False)
-            continue
-        values = column(dataset, rule["column"])
-        if (numbers := as_numbers(values)) is not None:
-            low, high = rule.get("low"), rule.get("high")
-            passed &= (numbers >= (-np.inf if low is None else low)) & (
-                numbers <= (np.inf if high is None else high)
-            )
-        elif "among" in rule:
-            passed &= values.astype("str").fillna(NONE).isin(rule["among"]).to_numpy()
-        else:
-            passed &= (
-                values.astype("str")
-                .str.contains(rule["contains"], case=False, regex=False, na=False)
-                .to_numpy()
-            )
+        tags = dataset.ledger.labels.tags
+        passed &= (
+            tags.get(rule["tag"], False) if "tag" in rule else _meets(column(dataset, rule["column"]), rule)
+        )
     return passed
+
+
+def _meets(values: pd.Series, rule: Mapping[str, Any]) -> np.ndarray:
+    if (numbers := as_numbers(values)) is not None:
+        low, high = rule.get("low"), rule.get("high")
+        return (numbers >= (-np.inf if low is None else low)) & (
+            numbers <= (np.inf if high is None else high)
+        )
+    codes, texts = as_codes(values)
+    if "among" in rule:
+        return np.append(texts.isin(rule["among"]), NONE in rule["among"])[codes]
+    return np.append(texts.str.contains(rule["contains"], case=False, regex=False), False)[codes]

@@ -31,12 +31,12 @@ class Suggestion:
 
 
 def suggestions(dataset: StoredDataset, grouping: Grouping) -> dict[int, Suggestion]:
-    """By cluster. Noise gets none, and nor does a cluster whose members were only named together."""
-    labels, numbers = dataset.ledger.labels, grouping.run.numbers
-    own = (labels.origin > ORIGINS.index("cluster")) & labels.current
-    rows = np.flatnonzero(own[numbers] & (grouping.clusters != NOISE))
-    texts = labels.texts()
-    pairs = grouping.clusters[rows].astype(np.int64) * len(texts) + labels.label[numbers[rows]]
+    """By cluster. There is none for items in no cluster, or for members that were only named together."""
+    labels, run = dataset.ledger.labels, grouping.run
+    rows = run.rows(np.flatnonzero((labels.origin > ORIGINS.index("cluster")) & labels.current))
+    rows = rows[grouping.clusters[rows] != NOISE]
+    codes, texts = labels.label[run.numbers[rows]], labels.texts()
+    pairs = grouping.clusters[rows].astype(np.int64) * len(texts) + codes
     pairs, counts = np.unique(pairs, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     tallies: dict[int, dict[str, int]] = {}

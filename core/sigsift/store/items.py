@@ -104,7 +104,16 @@ class Items:
     @cached_property
     def facts(self) -> pd.DataFrame:
         """What was read and measured, a row for each item. It includes the hidden `truth`, if any."""
-        return uniform(batch.facts() for batch in self.batches)
+        import pyarrow as pa
+
+        facts = uniform(batch.facts() for batch in self.batches)
+        pa.default_memory_pool().release_unused()  # reading takes as much again, which Arrow would keep
+        return facts
+
+    @cached_property
+    def whole_files(self) -> bool:
+        """Whether every item starts where its file does, so that the file's name is enough to tell it."""
+        return not self.spans["start"].any()
 
     def gather(self, name: str, numbers: np.ndarray) -> np.ndarray:
         """Rows of a per-item array (`pictures`, `curves`, `vectors`), for at least one item."""

@@ -1,5 +1,6 @@
 """A finished analysis: its record, and the cached stages that it points to."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,33 @@ from typing import Any
 
 import numpy as np
 
-from sigsift.store.files import load_arrays
+from sigsift.clusters.levels import members_of
+from sigsift.store.files import load_array, load_arrays
+
+_WINDOW_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class Windowed:
+    """The rows of an array file, mapped a window at a time.
+
+    Pages of a mapping that stays open stay resident, and scattered rows soon touch them all.
+    """
+
+    path: Path
+
+    def parts(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each window, the places in `rows` that fall in it, and a copy of those rows."""
+        windows = rows // max(1, _WINDOW_BYTES // max(1, load_array(self.path)[:1].nbytes))
+        for places in members_of(windows.astype(np.int16)).values():
+            yield places, load_array(self.path).take(rows[places], axis=0)
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        whole = load_array(self.path)
+        found = np.empty((len(rows), *whole.shape[1:]), whole.dtype)
+        for places, part in self.parts(rows):
+            found[places] = part
+        return found
 
 
 @dataclass(frozen=True)
@@ -36,13 +63,24 @@ class Run:
     def xy(self) -> np.ndarray:
         return self.stages["map"]["xy"]
 
+    def windowed(self, stage: str = "features", name: str = "vectors") -> Windowed:
+        """A stage's array, for a process that lives long and wants only some rows of it."""
+        return Windowed(self.cache / self.record["stages"][stage] / f"{name}.npy")
+
+    @cached_property
+    def _row_of(self) -> np.ndarray:
+        """By item number, with -1 for an item left out, and once more for all that came later."""
+        return self.by_number(np.arange(len(self.numbers), dtype=np.int32), int(self.numbers[-1]) + 2, -1)
+
     def rows(self, numbers: np.ndarray) -> np.ndarray:
         """The rows of those of the items that this run analysed."""
-        rows = np.searchsorted(self.numbers, numbers).clip(max=len(self.numbers) - 1)
-        return rows[self.numbers[rows] == numbers]
+        rows = self._row_of.take(numbers, mode="clip")
+        return rows[rows >= 0]
 
     def by_number(self, values: np.ndarray, count: int, absent: float) -> np.ndarray:
         """Values for this run's rows, spread over all `count` items."""
+        if count == len(self.numbers):
+            return values.copy()
         spread = np.full((count, *values.shape[1:]), absent, values.dtype)
         spread[self.numbers] = values
         return spread

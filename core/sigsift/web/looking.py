@@ -46,10 +46,11 @@ def thumbnails(call: Call) -> dict[str, Any]:
 
 def rows(call: Call) -> dict[str, Any]:
     """Each item's file and place, and in a table its first columns."""
-    items, numbers = call.dataset.items, call.numbers[:1000]
-    whole = (items.spans["start"] == 0).all()
-    names = [items.source(n).name + ("" if whole else f" at {items.spans['start'][n]:,}") for n in numbers]
+    numbers = call.numbers[:1000]
     frame = metadata(call.dataset).iloc[numbers, : _ROW_COLUMNS if call.dataset.kind == "table" else 0]
+    items = call.dataset.items
+    places = ["" if items.whole_files else f" at {start:,}" for start in items.spans["start"][numbers]]
+    names = [items.source(number).name + place for number, place in zip(numbers, places, strict=True)]
     cells = frame.astype(object).to_numpy().tolist()
     return {
         "names": names,
@@ -60,7 +61,8 @@ def rows(call: Call) -> dict[str, Any]:
 
 
 def card(call: Call) -> dict[str, Any]:
-    numbers = np.unique(call.numbers)
+    numbers = np.sort(call.numbers)
+    numbers = numbers[np.diff(numbers, prepend=-1) > 0]
     found = cards.card(call.dataset, call.run, numbers)
     pictures = [(picture, *_picture(call, picture, _CARD_CELLS)) for picture in found.pictures]
     tags = {tag: int(tagged[numbers].sum()) for tag, tagged in call.dataset.ledger.labels.tags.items()}

@@ -4,23 +4,26 @@ from typing import Any
 
 import numpy as np
 
+from sigsift.clusters.levels import thinned
 from sigsift.jobs.reports import progress_text
 from sigsift.pipeline import selecting
 from sigsift.pipeline.bands import bands_on_axis
 from sigsift.pipeline.cards import telling_views
 from sigsift.pipeline.contrast import titled
-from sigsift.pipeline.grouping import grouping, levels
+from sigsift.pipeline.grouping import Grouping, grouping, levels
 from sigsift.pipeline.suggesting import suggestions
 from sigsift.pipeline.timing import arrivals
 from sigsift.store.labels import PALETTE
 from sigsift.views import VIEWERS
 from sigsift.views.base import Axis
 from sigsift.web.calls import Call, app_store, bits, route
+from sigsift.web.mirror import Mirror
 
 ABSENT = -2
 """The cluster of an item that is not on this run's map."""
 _SHADES = 254
 _LISTED = 200
+_CENTRES = 1000
 
 
 def pulse(call: Call) -> dict[str, Any]:
@@ -48,7 +51,9 @@ def layout(call: Call) -> dict[str, Any]:
         "notes": run.record["notes"],
         "pictures": VIEWERS[dataset.kind or ""].pictures,
         "views": telling_views(dataset),
-        "xy": run.by_number(run.xy.astype(np.float64 if plotted else np.float32), dataset.count(), np.nan),
+        "xy": run.by_number(
+            np.asarray(run.xy, np.float64 if plotted else np.float32), dataset.count(), np.nan
+        ),
         "axes": [axis.title for axis in axes] or None,
         "bands": [bands_on_axis(dataset, axis) for axis in axes],
         "map": {"tsne": "t-SNE", "umap": "UMAP", "pca": "Principal components"}.get(run.record["map"], ""),
@@ -64,36 +69,37 @@ def fields(call: Call) -> dict[str, Any]:
     return {"columns": list(zip(names, titles, strict=True)), "timed": arrivals(call.dataset) is not None}
 
 
-def labelling(call: Call) -> dict[str, Any]:
-    ledger = call.dataset.ledger
-    version, labels = ledger.version, ledger.labels
-    steps = {op: ledger.next_step(op, call.author) for op in ("undo", "redo")}
-    return {
-        "version": version,
-        "label": labels.label.astype(np.int16 if len(labels.texts()) < 2**15 else np.int32),
-        "origin": labels.origin,
-        "aside": labels.aside,
-        "current": labels.current,
-        "names": [{"text": text, **vars(name)} for text, name in labels.names.items()],
-        "tags": [tag for tag, members in labels.tags.items() if members.any()],
-        **{op: step and step[1] for op, step in steps.items()},
-    }
+def _shown(groups: Grouping, count: int) -> tuple[np.ndarray, dict[int, int]]:
+    """Each item's cluster, and the largest clusters' centres."""
+    clusters = groups.clusters.clip(max=2**15 - 1).astype(np.int16)
+    return groups.run.by_number(clusters, count, ABSENT), groups.centres(_CENTRES)
 
 
 def state(call: Call) -> dict[str, Any]:
-    """Labels, and the run's clusters as they stand."""
-    labelled, run = labelling(call), call.run
-    groups = grouping(call.dataset, run)
-    largest = sorted(groups.members, key=lambda cluster: -len(groups.members[cluster]))[:1000]
-    return labelled | {
-        "cluster": run.by_number(
-            groups.clusters.clip(max=2**15 - 1).astype(np.int16), len(labelled["label"]), ABSENT
-        ),
-        "centres": {cluster: run.numbers[groups.centre(cluster)] for cluster in largest},
-        "hints": {
-            cluster: {**vars(hint), "name": hint.name}
-            for cluster, hint in suggestions(call.dataset, groups).items()
-        },
+    """Labels, and the run's clusters as they stand. Of the arrays, only what has changed `since`."""
+    dataset, ledger, run = call.dataset, call.dataset.ledger, call.run
+    revision, labels, groups = dataset.revision, ledger.labels, grouping(dataset, run)
+    count, code = len(labels.label), np.int16 if len(labels.texts()) < 2**15 else np.int32
+    clusters, centres = dataset.memo("shown", (groups, count), lambda: _shown(groups, count))
+    arrays = {
+        "label": labels.label.astype(code),
+        "origin": labels.origin,
+        "aside": labels.aside,
+        "current": labels.current,
+        "cluster": clusters,
+    }
+    mirror = dataset.memo("mirror", (run.id, count, code), lambda: Mirror(count))
+    reply = mirror.changes(arrays, call.body.get("since"))
+    steps = {op: ledger.next_step(op, call.author) for op in ("undo", "redo")}
+    return reply | {
+        "run": run.id,
+        "version": labels.version,
+        "revision": revision,
+        "names": [{"text": text, **vars(name)} for text, name in labels.names.items()],
+        "tags": [tag for tag, members in labels.tags.items() if members.any()],
+        **{op: step and step[1] for op, step in steps.items()},
+        **({"centres": centres} if "cluster" in reply["changed"] else {}),
+        "hints": {cluster: {"name": hint.name} for cluster, hint in suggestions(dataset, groups).items()},
         "level": groups.level,
     }
 
@@ -112,18 +118,15 @@ def colouring(call: Call) -> dict[str, Any]:
     values = selecting.column(call.dataset, call.body["column"])
     numbers = selecting.as_numbers(values)
     if numbers is None:
-        texts = values.astype("str")
-        common = texts.value_counts().index[:_LISTED]
-        codes = np.where(texts.isna(), 0, common.get_indexer(texts) % (_LISTED + 1) + 1)
-        return {
-            "codes": codes.astype(np.uint8),
-            "categories": list(common),
-            "complete": codes.max() <= _LISTED,
-        }
+        codes, texts = selecting.as_codes(values)
+        common = np.argsort(-np.bincount(codes + 1, minlength=1)[1:], kind="stable")[:_LISTED]
+        table = np.full(len(texts) + 1, _LISTED + 1, np.uint8)
+        table[common], table[-1] = np.arange(len(common)) + 1, 0
+        return {"codes": table[codes], "categories": list(texts[common])}
     known = np.isfinite(numbers)
-    low, high = np.quantile(numbers[known], [0.01, 0.99]) if known.any() else (0, 0)
+    low, high = np.quantile(thinned(numbers[known], 20_000), [0.01, 0.99]) if known.any() else (0, 0)
     codes = np.where(known, ((numbers - low) / (high - low or 1)).clip(0, 1) * _SHADES + 1, 0)
     return {"codes": codes.astype(np.uint8), "range": [low, high], "dates": values.dtype.kind == "M"}
 
 
-ROUTES = [route(answer) for answer in (pulse, layout, fields, labelling, state, lasso, passing, colouring)]
+ROUTES = [route(answer) for answer in (pulse, layout, fields, state, lasso, passing, colouring)]
