@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.widgets import session
-from pages.widgets.jobs import jobs_panel
+from pages.widgets.jobs import jobs_panel, latest_jobs
 from pages.widgets.tabs import lazy_tabs
 from pages.widgets.text import literal
 from sigsift.jobs.care import submit_care
@@ -20,31 +20,36 @@ def deletion(dataset: StoredDataset) -> None:
         st.write("It can be brought back from this page, with its labels. Your files are not touched.")
         if st.button("Delete this dataset", type="primary"):
             session.store().delete(dataset)
+            st.session_state.update({"care": True, "care tab": "Deleted datasets"})
             st.rerun()
 
 
 def care_panel() -> None:
     store = session.store()
-    if not (store.datasets() or store.deleted() or backups_in(store)):
+    if not (store.datasets() or store.deleted() or backups_in(store) or latest_jobs(None, ["care"])):
         return
     title = "Backups, deleted datasets and disk space"
     panel = st.expander(title, key="care", on_change="rerun", icon=":material/hard_drive:")
     if panel.open:
         with panel:
             lazy_tabs({"Backups": _backups, "Deleted datasets": _deleted, "Disk space": _space}, "care tab")
-            jobs_panel(None, ["care"])
 
 
-def _chore(label: str, chore: str, which: str = "", primary: bool = False) -> None:
-    store = session.store()
+def _chore(label: str, chore: str, which: str = "", primary: bool = True) -> None:
+    def start() -> None:
+        st.session_state[f"ask-{which}"] = False  # closes the question that this button answers
+        submit_care(session.store(), chore, which)
+
+    busy = any(job.active for job in latest_jobs(None, ["care"]))
     st.button(
-        label,
-        f"{chore}-{which}",
-        on_click=submit_care,
-        args=(store, chore, which),
-        type="primary" if primary else "secondary",
-        disabled=any(job.task == "care" for job in store.jobs.active()),
+        label, f"{chore}-{which}", on_click=start, type="primary" if primary else "secondary", disabled=busy
     )
+
+
+def _outcome(*chores: str) -> None:
+    """The chore under way; or how the last one ended, if it was one of these."""
+    if any(job.active or job.arguments["chore"] in chores for job in latest_jobs(None, ["care"])[:1]):
+        jobs_panel(None, ["care"])
 
 
 def _backups() -> None:
@@ -54,7 +59,7 @@ def _backups() -> None:
             "Files opened where they lie are not copied.",
             width="stretch",
         )
-        _chore("Back up now", "backup", primary=True)
+        _chore("Back up now", "backup")
     for backup in backups_in(session.store()):
         size = backup.stat().st_size
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -70,9 +75,10 @@ def _backups() -> None:
                 icon=":material/download:",
                 disabled=large,
             )
-            with st.popover("Recover", key=f"ask-{backup.name}"):
+            with st.popover("Recover", key=f"ask-{backup.name}", on_change="rerun"):
                 st.write("It becomes a second workspace. This one stays as it is.")
-                _chore("Recover this backup", "recover", backup.name, primary=True)
+                _chore("Recover this backup", "recover", backup.name)
+    _outcome("backup", "recover")
 
 
 def _deleted() -> None:
@@ -85,12 +91,15 @@ def _deleted() -> None:
             if st.button("Bring back", f"undelete-{each.uid}"):
                 store.undelete(each)
                 session.go("data", each)
-            with st.popover("Erase", icon=":material/delete_forever:", key=f"ask-{each.uid}"):
+            with st.popover(
+                "Erase", icon=":material/delete_forever:", key=f"ask-{each.uid}", on_change="rerun"
+            ):
                 st.write(
                     "This frees its space, and that of its uploads, and **cannot be undone**. A table of its "
                     "labels is kept among the backups."
                 )
-                _chore("Erase for good", "erase", each.uid, primary=True)
+                _chore("Erase for good", "erase", each.uid)
+    _outcome("erase")
 
 
 def _space() -> None:
@@ -104,4 +113,5 @@ def _space() -> None:
             "The next analysis reads the files once more.",
             width="stretch",
         )
-        _chore("Clear caches", "clear")
+        _chore("Clear caches", "clear", primary=False)
+    _outcome("clear")

@@ -82,7 +82,9 @@ def test_a_recovered_workspace_has_the_labels_runs_models_and_uploads(workspace,
     assert not (tmp_path / "again" / ".access-token").exists()
 
 
-def test_backups_are_whole_while_another_process_labels_loads_and_predicts(workspace, named, tmp_path):
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_backups_are_whole_while_another_process_labels_and_loads(workspace, named, tmp_path, journal):
+    workspace.store.db.rows(f"PRAGMA journal_mode = {journal}")
     with python(BUSY, workspace.store.root) as other:
         try:
             made = [(int(other.stdout.readline()), workspace.backup(tmp_path / f"{n}.zip")) for n in range(6)]

@@ -12,7 +12,7 @@ from sigsift.errors import SigSiftError
 from sigsift.progress import Progress
 from sigsift.signals import Kind
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.text import default_author
+from sigsift.store.text import clean_name, default_author
 from sigsift.store.workspace import Store, default_root
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Workspace:
         self, path: str | Path | None = None, author: str | None = None, progress: Progress | None = None
     ) -> None:
         self.store = Store(path)
-        self.author = author or default_author()
+        self.author = clean_name(author or default_author(), "labeller")
         self.progress = progress or Progress()
 
     @property

@@ -1,7 +1,5 @@
 """Care of the workspace as background tasks. They take no paths, and write only inside the workspace."""
 
-from pathlib import Path
-
 from sigsift.errors import SigSiftError
 from sigsift.pipeline import housekeeping
 from sigsift.progress import Progress
@@ -18,10 +16,10 @@ def _backup(store: Store, progress: Progress, _: str) -> str:
 def _recover(store: Store, progress: Progress, name: str) -> str:
     for backup in backups_in(store):
         if backup.name == name:
-            folder: Path = backup.with_name(f"recovered-{backup.stem}")
+            folder = backup.with_name(f"recovered-{backup.stem}")
             if not folder.exists():
                 recover(backup, folder, progress)
-            return f'It is recovered beside this workspace\'s backups. Open it with: sigsift -w "{folder}"'
+            return f'Recovered. Open it with: sigsift -w "{folder}"'
     raise SigSiftError(f"The backup {name} is no longer in this workspace.")
 
 
