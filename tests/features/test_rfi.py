@@ -14,6 +14,8 @@ from sigsift.readers import opened
 from sigsift.readers.folding import phasors
 from sigsift.signals import Fold, Span
 from sigsift.simulate.survey import SHARES, observe, survey_labels
+from sigsift.views.fold import FoldViewer
+from sigsift.views.fold_arrays import shared
 
 pytestmark = pytest.mark.filterwarnings("error")
 PHASE = np.arange(64) / 64
@@ -192,3 +194,18 @@ def test_real_folds_give_finite_vectors(real_data):
     for path in paths:
         with opened(path) as recording:
             assert np.isfinite(vectors(recording.read(Span()))).all()
+
+
+def test_a_hole_in_the_band_is_a_fault_and_no_raised_baseline():
+    fold = pulsar(height=0)
+    fold.cube[:, 30:38] = 7 + 0.07 * (fold.cube[:, 30:38] - 10)
+    assert kind(fold) == "fault"
+
+
+def test_spectra_shared_with_the_views_give_the_same_description():
+    fold = pulsar()
+    fold.cube[5, :, 50] += 4
+    transformed = shared(fold)
+    FoldViewer().views(transformed)
+    features = RfiDescriptors()
+    assert np.array_equal(features.describe(transformed), features.describe(fold))

@@ -9,6 +9,8 @@ from sigsift.views.medians import SIGMA_PER_MAD, steps
 from sigsift.views.medians import quantile as quantile
 from sigsift.views.medians import running_median as running_median
 
+HOLE = 0.2
+"""A channel with less than this share of the median noise receives next to nothing."""
 _OUTLIER_SIGMAS = 5.0
 _WIDE_LINE = math.log(2.5)
 """A bump in log variance too high for bandpass ripple, which is tens of percent."""

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from sigsift.features.levels import (
+    HOLE,
     log_variance_error,
     middle,
     opening,
@@ -67,7 +68,7 @@ def band_step(noise: np.ndarray) -> float:
         return 0.0
     spectrum, edge = 2 * np.log(noise), max(2, len(noise) // 9)
     cliffs = np.abs(steps(running_median(spectrum, 2 * edge + 1)))[edge - 1 : 1 - edge]
-    holes = mean(noise[edge:-edge] < 0.2 * middle(noise))
+    holes = mean(noise[edge:-edge] < HOLE * middle(noise))
     return max(ramp(cliffs.max() - 3 * spread(steps(spectrum)), 0.9, 1.3), ramp(holes, 0.07, 0.11))
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sigsift.features.levels import middle, peaks, quantile, running_median, spread
+from sigsift.features.levels import HOLE, middle, peaks, quantile, running_median, spread
 from sigsift.features.residual import Residual
 from sigsift.views.medians import mean
 
@@ -42,4 +42,6 @@ def _raised_channels(spectrum: np.ndarray, noise: np.ndarray, samples: int) -> n
     error = 1.25 / math.sqrt(2 * samples)
     ratio = np.log(level)
     gain_alone = ratio - running_median(ratio, 15) < np.log1p(lines / level) / 2 - error
-    return np.maximum(lines * ~gain_alone, level * -np.expm1(-peaks(ratio, 0.8 * error, 0.0)))
+    # In a hole it is the noise that is low, and not the baseline that is high.
+    by_ratio = level * -np.expm1(-peaks(ratio, 0.8 * error, 0.0)) * (noise > HOLE * unit)
+    return np.maximum(lines * ~gain_alone, by_ratio)

@@ -168,7 +168,7 @@ def _spots(
     smooth[~free] = 0
     threes = smooth[:, :-2] + smooth[:, 1:-1]
     threes += smooth[:, 2:]
-    _mark(found, (values > limit) | (values < -limit))
+    _mark(found, np.abs(values) > limit)
     _mark(found, smooth > broad)
     _mark(found[:, 1:-1], threes > broad * 3**0.5)
     return float(np.maximum(excess[found & free], limit**2 / bins).sum()) / free.size

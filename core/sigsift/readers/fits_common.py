@@ -41,13 +41,7 @@ class Header:
 
     def number(self, key: str) -> float | None:
         """None unless the value is a finite number."""
-        if key not in self.cards:
-            return None
-        try:
-            value = float(self.text(key).upper().replace("D", "E"))
-        except ValueError:
-            return None
-        return value if math.isfinite(value) else None
+        return _number(self.cards[key]) if key in self.cards else None
 
     def count(self, key: str, default: int | None = None) -> int:
         """A whole number of at least 0, without which (or a default) the file cannot be read."""
@@ -178,7 +172,7 @@ def _add_cards(block: bytes, cards: dict[str, str]) -> bool:
     return ended
 
 
-# The files of one survey have most of their headers in common, so these three remember their results.
+# The files of one survey have most of their headers in common, so the parsers remember their results.
 @lru_cache(64)
 def _parse(block: bytes) -> tuple[dict[str, str], bool]:
     cards: dict[str, str] = {}
@@ -195,6 +189,15 @@ def _text(raw: str) -> str:
     quoted = _TEXT.match(raw)
     value = (quoted[1].replace("''", "'") if quoted else raw.partition("/")[0]).strip()
     return "" if value == "*" else value
+
+
+@lru_cache(1024)
+def _number(raw: str) -> float | None:
+    try:
+        value = float(_text(raw).upper().replace("D", "E"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 @lru_cache(64)
