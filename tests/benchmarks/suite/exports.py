@@ -62,7 +62,7 @@ def scatter(given, out):
 
 
 def arrays(given, out):
-    texts = {name: given.frame[name].to_numpy(str) for name in ("item", "file", "origin")}
+    texts = {f"{name}s": given.frame[name].to_numpy(str) for name in ("item", "file", "origin")}
     np.savez_compressed(
         out, x=given.items.vectors, y=given.items.classes, index=given.frame["index"], **texts
     )
@@ -119,8 +119,8 @@ TABLE = {
     "map": (300_000, ROWS, {"Matplotlib": scatter}),
     "sigmf": (1000, BURSTS, {"sigmf": annotations}),
     **dict.fromkeys(("sigmf-bursts", "signals", "occurrence"), (1000, BURSTS, {})),
-    **dict.fromkeys(("report", "sheet", "imagefolder"), (100, FOLDS, {})),
-    **dict.fromkeys(("psrsh", "clfd", "presto", "aoflagger", "cleaned"), (100, FOLDS, {})),
+    **dict.fromkeys(("report", "sheet", "imagefolder"), (70, FOLDS, {})),
+    **dict.fromkeys(("psrsh", "clfd", "presto", "aoflagger", "cleaned"), (70, FOLDS, {})),
 }
 CASES = {format: case(format, count, source, **rivals) for format, (count, source, rivals) in TABLE.items()}
 

@@ -7,7 +7,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
-from sigsift import Workspace
 from sigsift.features.graph import neighbour_graph
 from sigsift.identify.geometry import geometry_of
 from sigsift.identify.learners import LEARNERS, Examples
@@ -64,8 +63,7 @@ def stock(estimator, given):
 
 def case(name, count, unit, make, rivals=None, **settings):
     def command(given):
-        root = given.loaded().stored.root
-        Workspace(root).run("set", features="texture" if given.kind == "spectrogram" else None, map="pca")
+        root = given.analysed().stored.root
         return ["train", "set", "model", "--method", name, "-w", root] + [
             f"--set={key}={value}" for key, value in settings.items()
         ]

@@ -16,7 +16,6 @@ from sigsift.signals import Span
 from sigsift.simulate.emitters import EMITTERS, pulses
 from sigsift.simulate.solar import write_solar
 from sigsift.simulate.survey import write_survey
-from sigsift.store.files import save_arrays
 from sigsift.views import VIEWERS
 from tests.benchmarks.bench_spreading import warped_digits
 from tests.benchmarks.suite.harness import Order
@@ -62,20 +61,11 @@ class Items:
         return dataset
 
     def analysed(self):
-        """As `loaded`, with a made-up run: a real one would take longer than what is being timed."""
-        dataset, rng, count = self.loaded(), self.order.rng, len(self.classes)
-        xy = (rng.normal(0, 9, (count, 2))[self.classes] + rng.normal(size=(count, 2))).astype(np.float32)
-        stages = {
-            "features": {"numbers": np.arange(count), "vectors": xy, "column_names": np.array(["x0", "x1"])},
-            "map": {"xy": xy},
-            "clusters": {"labels": self.classes},
-        }
-        for name, arrays in stages.items():
-            save_arrays(dataset.stored.cache / name, arrays)
-        dataset.stored.add_run(
-            {"stages": {name: name for name in stages}, "clusters": len(set(self.classes))}
-        )
-        return dataset
+        """As `loaded`, with the quickest run."""
+        features = "texture" if self.kind == "spectrogram" else None
+        settings = {"clusters.k": len(np.unique(self.classes))}
+        workspace = Workspace(self.loaded().stored.root)
+        return workspace.run("set", features=features, map="pca", clusters="kmeans", settings=settings)
 
 
 def _simulated(order, kind, write):

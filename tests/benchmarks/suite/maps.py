@@ -45,8 +45,8 @@ def case(name, count, rivals):
 CASES = {
     "pca": case("pca", 300_000, {"scikit-learn": pca}),
     "tsne": case("tsne", 5000, {"openTSNE": open_tsne}),
-    "umap": case("umap", 20_000, {"umap-learn, new layout": umap}),
-    "auto": case("auto", 20_000, {"umap-learn, new layout": umap}),
+    "umap": case("umap", 10_000, {"umap-learn, new layout": umap}),
+    "auto": case("auto", 10_000, {"umap-learn, new layout": umap}),
 }
 
 if __name__ == "__main__":
