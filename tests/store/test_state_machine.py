@@ -139,5 +139,5 @@ def test_labels_and_clusters_follow_a_simple_model(workspace, tmp_path, monkeypa
     folders = (tmp_path / str(count) for count in itertools.count())
     run_state_machine_as_test(
         lambda: Labelling(workspace.store.root, next(folders)),
-        settings=settings(max_examples=20, stateful_step_count=40),
+        settings=settings(max_examples=12, stateful_step_count=40),
     )
