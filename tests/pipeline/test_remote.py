@@ -1,5 +1,8 @@
 import socket
+import socketserver
 import sys
+import threading
+from contextvars import copy_context
 
 import numpy as np
 import pandas as pd
@@ -12,7 +15,7 @@ from sigsift.errors import Cancelled
 from sigsift.pipeline import remote
 from sigsift.pipeline.pool import spread
 from sigsift.pipeline.remote import on_cluster
-from sigsift.progress import Progress
+from sigsift.progress import RUNNER, Progress, in_turn
 from tests.dask_cluster import HOST, Cluster, doom, endless, hide, until
 from tests.features.test_picture_features import saved_model
 from tests.model_files import write_rows
@@ -88,6 +91,22 @@ def test_a_networks_features_are_the_local_ones(cluster, files, workspace, local
     assert not list(ours.stored.folder.rglob("*partial*"))
 
 
+def test_tasks_that_run_twice_change_nothing(workspace, local, tmp_path):
+    def twice(*arguments):
+        return (second for _, second in zip(in_turn(*arguments), in_turn(*arguments), strict=True))
+
+    def analysed(workspace):
+        workspace.run("d", folder, **QUICK)
+        return workspace.run("d", features="pretrained", settings={"model": network, "pixels": 32})
+
+    folder, network = write_pictures(tmp_path / "pictures"), saved_model(tmp_path / "network", "resnet")
+    (context := copy_context()).run(RUNNER.set, twice)
+    ours = context.run(analysed, workspace)
+    assert_same(ours, analysed(local))
+    (batch,) = (ours.stored.folder / "items").iterdir()
+    assert not list(batch.glob(".*"))
+
+
 def test_applying_from_the_command_line_gives_the_local_verdicts(cluster, workspace, local, tmp_path):
     write_rows(tmp_path / "old.csv", {"a": (0, 0), "b": (5, 0)})
     write_rows(tmp_path / "new.csv", {"a": (0, 0), "b": (5, 0), "c": (0, 9)}, 400, labelled=False)
@@ -123,6 +142,11 @@ def test_files_that_workers_cannot_see_are_not_blamed(cluster, workspace, tmp_pa
         workspace.run("d", folder, scheduler=cluster.address, **QUICK)
 
 
+def test_a_worker_is_not_taken_for_a_scheduler(cluster):
+    with pytest.raises(SigSiftError, match="it is a worker"), on_cluster(min(cluster.client.nthreads())):
+        pass
+
+
 def test_a_worker_killed_while_it_writes_loses_nothing(cluster, files, workspace, local, tmp_path):
     cluster.client.run(doom, tmp_path / "died")
     ours = workspace.run("d", files, scheduler=cluster.address, **QUICK, **KMEANS)
@@ -144,6 +168,7 @@ def test_no_workers_another_version_and_a_lost_scheduler_are_explained(tmp_path,
             with pytest.raises(SigSiftError, match=r"has SigSift 0\.0\.1"), on_cluster(cluster.address):
                 pass
             cluster.scheduler.kill()
+            until(lambda: cluster.client.status != "running")
             with pytest.raises(SigSiftError, match="has gone"):
                 list(spread(endless, [tmp_path / "task"], [1], "", Progress()))
 
@@ -161,6 +186,30 @@ def test_a_bad_address_is_explained(address, words, monkeypatch):
             on_cluster(address.format("{}:{}".format(*deaf.getsockname()))),
         ):
             pass
+
+
+@pytest.mark.parametrize("greeting", [b"", b"HTTP/1.1 400 Bad Request"])
+def test_another_sort_of_server_is_not_waited_for(greeting, monkeypatch):
+    monkeypatch.setattr(remote, "_ANSWER_S", 0.5)
+
+    finished = threading.Event()
+
+    class Refusing(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.sendall(greeting)
+            finished.wait()
+
+    with socketserver.TCPServer((HOST, 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            with (
+                pytest.raises(SigSiftError, match="No Dask"),
+                on_cluster("{}:{}".format(*server.server_address)),
+            ):
+                pass
+        finally:
+            finished.set()
+            server.shutdown()
 
 
 def test_without_dask_the_install_is_named(monkeypatch):

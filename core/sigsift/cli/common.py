@@ -72,16 +72,21 @@ workspace_option = click.option(
 
 
 def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds `-w`, and passes the opened `Workspace` as the first argument."""
+    """Adds `-w` and `--author`, and passes the opened `Workspace` as the first argument."""
 
     @workspace_option
+    @click.option(
+        "--author",
+        metavar="NAME",
+        help="Save labels under this name. Default: $SIGSIFT_AUTHOR, else your user name.",
+    )
     @functools.wraps(command)
-    def opening(workspace: Path | None, **arguments: Any) -> None:
+    def opening(workspace: Path | None, author: str | None, **arguments: Any) -> None:
         from sigsift.api import Workspace
 
         terminal = Terminal()
         try:
-            command(Workspace(workspace, progress=terminal), **arguments)
+            command(Workspace(workspace, author, progress=terminal), **arguments)
         finally:
             terminal.close()
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -51,11 +52,25 @@ def _connected(address: str, progress: Progress) -> Client:
         raise SigSiftError(f"The scheduler's address is empty. {example}")
     progress.step("Connecting to the cluster")
     try:
+        with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
+            thread.submit(asyncio.run, _greet(address)).result()
         return Client(address, timeout=_ANSWER_S, set_as_default=False)
-    except OSError as error:
+    except (OSError, MemoryError) as error:  # Dask takes another server's greeting for a vast length.
         raise SigSiftError(f"No Dask scheduler answers at {address}. {example}") from error
     except (ValueError, TypeError, RuntimeError) as error:
         raise SigSiftError(f"The scheduler '{address}' cannot be used ({error}). {example}") from error
+
+
+async def _greet(address: str) -> None:
+    """A `Client` would wait for ever on a port that listens in silence, such as the dashboard's."""
+    from distributed import Security, rpc
+
+    async with rpc(
+        address, timeout=_ANSWER_S, connection_args=Security().get_connection_args("client")
+    ) as peer:
+        role = (await asyncio.wait_for(peer.identity(), _ANSWER_S))["type"]
+    if role != "Scheduler":
+        raise ValueError(f"it is a {role.lower()}")
 
 
 class _Cluster:
@@ -88,6 +103,8 @@ class _Cluster:
             progress.note("A worker does one task at a time. Use --nthreads 1 and a worker for each core.")
 
     def workers(self) -> int:
+        if self.client.status != "running":
+            raise self._lost()
         if (now := time.monotonic()) - self.counted > 1:
             try:
                 self.count, self.counted = sum(self.client.nthreads().values()), now
@@ -104,8 +121,6 @@ class _Cluster:
 
         # As one opaque call, which Dask does not search for its own keys and collections.
         call = functools.partial(perform, self.version, Path.cwd(), paths_in((work, task)), work, task)
-        if self.client.status != "running":
-            raise self._lost()
         return self.executor.submit(call)
 
     def abandon(self, futures: Sequence[Future[R]]) -> None:
