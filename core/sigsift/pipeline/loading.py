@@ -15,7 +15,7 @@ from sigsift.pipeline import naming
 from sigsift.pipeline.aligning import align
 from sigsift.pipeline.describing import Describer
 from sigsift.pipeline.finding import Found, find_files
-from sigsift.pipeline.pool import spread
+from sigsift.pipeline.pool import spread, warm_up
 from sigsift.pipeline.reading import ReadResult, ReadTask, read_batch, tabulate
 from sigsift.pipeline.recipe import Recipe, Request, default_recipe
 from sigsift.pipeline.succession import succeed
@@ -29,6 +29,10 @@ from sigsift.store.files import flush, flush_names, storing
 from sigsift.store.sources import SourceFile, sizes_in
 
 _BATCH_BYTES = 64 << 20
+_MANY_FILES = 100
+"""For more new files than this, reading processes start while the files are surveyed."""
+_NEEDED_NEXT = ("scipy.stats", "sklearn.neighbors", "openTSNE")
+"""By the analysis, and imported while waiting for batches."""
 
 
 def current_recipe(dataset: StoredDataset, kind: Kind, format: str = "") -> Recipe:
@@ -78,6 +82,8 @@ def load(
         ]
         found = [Found(SourceFile(source.path, source.name)) for source in asking or held]
     loaded = {(source.path, source.stamp): source for source in held}
+    if len(found) - len(held) > _MANY_FILES:
+        warm_up(__name__)
     survey = Survey(kind, build(ReadOptions, reading), dataset.root / "unpacked", loaded, progress)
     files = list(survey.of(found)) if paths or not held or asking else [Surveyed(source) for source in held]
     kind = kind or commonest_kind(files)
@@ -167,15 +173,15 @@ class _Loader:
     def read(self, sources: list[SourceFile]) -> None:
         describer, home = describer_of(self.recipe, self.kind), self.dataset.folder / "items"
         groups = list(
-            _grouped(sources, 1 if self.kind == "table" else int(np.clip(len(sources) / 40, 48, 1000)))
+            _grouped(sources, 1 if self.kind == "table" else int(np.clip(len(sources) / 24, 48, 1000)))
         )
         tasks = [ReadTask(group, self.kind, describer, home) for group in groups]
-        results = spread(
-            _read_afresh, tasks, [len(group) for group in groups], "Reading files", self.progress
-        )
+        sizes = [len(group) for group in groups]
         drop_abandoned_batches(self.dataset)
         try:
-            for task, result in results:
+            for task, result in spread(
+                _read_afresh, tasks, sizes, "Reading files", self.progress, _NEEDED_NEXT
+            ):
                 self._save(task, result)
         finally:
             drop_abandoned_batches(self.dataset)
@@ -231,7 +237,8 @@ class _Loader:
 def _read_afresh(task: ReadTask, progress: Progress) -> tuple[ReadTask, ReadResult]:
     """Each attempt fills a new folder within the task's, as a cluster may run a task twice."""
     task = replace(task, folder=task.folder / secrets.token_hex(8))
-    return task, read_batch(task, progress)
+    with storing(task.folder):  # a source that cannot be read is skipped, and raises nothing
+        return task, read_batch(task, progress)
 
 
 def _grouped(sources: list[SourceFile], most: int) -> Iterator[list[SourceFile]]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.finding import find_files
 from sigsift.pipeline.naming import counted
@@ -70,6 +72,15 @@ def _suspects(dataset: StoredDataset) -> Iterator[tuple[SourceFile, str]]:
             yield source, stamp
 
 
+def _superseded(dataset: StoredDataset) -> Iterator[SourceFile]:
+    """Earlier versions of changed files, whose labelled items have stayed in the dataset."""
+    items = dataset.items
+    loaded = {source.digest for source in items.sources.values() if source.state == "read"}
+    for id in np.unique(items.spans["source"][dataset.ledger.labels.current[: len(items)]]).tolist():
+        if (source := items.sources[id]).digest not in loaded and _stamp(source.path) != source.stamp:
+            yield source
+
+
 def troubled(dataset: StoredDataset) -> list[tuple[SourceFile, Trouble]]:
     troubles: list[tuple[SourceFile, Trouble]] = []
     allowance = _GLANCE_BYTES
@@ -90,7 +101,7 @@ def relink(dataset: StoredDataset, folders: Sequence[str | Path], progress: Prog
 
     Items keep their ids and labels, nothing is loaded, and only files of a wanted size are read.
     """
-    suspects = [source for source, _ in _suspects(dataset)]
+    suspects = [*_superseded(dataset), *(source for source, _ in _suspects(dataset))]
     candidates = [*suspects, *_files_in(folders, dataset.root, progress)]
     wanted, sizes = {s.digest: s for s in suspects}, {sizes_in(s.stamp) for s in suspects}
     moved = []
@@ -103,7 +114,7 @@ def relink(dataset: StoredDataset, folders: Sequence[str | Path], progress: Prog
             name = source.name if file.path.as_posix().endswith(f"/{source.name}") else file.name
             moved.append(replace(source, path=file.path, name=name, stamp=stamp))
     _save(dataset, moved)
-    return Relinked(moved, list(wanted.values()))
+    return Relinked(moved, [source for source in wanted.values() if source.state == "read"])
 
 
 def _files_in(folders: Sequence[str | Path], workspace: Path, progress: Progress) -> Iterator[SourceFile]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,8 @@ def storing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        # NumPy reports a short write with no reason.
         raise StorageError(
-            f"{path} cannot be written: {error.strerror or 'there is no room'}. Check that its disk has room "
+            f"{path} cannot be written: {error.strerror or error}. Check that its disk has room "
             "and that you may write there, then try again. Labels and finished stages are kept."
         ) from error
 
@@ -76,16 +76,18 @@ def flush_names(folder: Path) -> None:
             os.close(handle)
 
 
+def save_array(path: Path, array: np.ndarray) -> None:
+    # Given a real file, NumPy writes through C, whose failure does not say that the disk is full.
+    with path.open("wb") as file:
+        np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
+
+
 def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
     with storing(folder), replacing(folder) as partial:
         partial.mkdir()
         for name, array in arrays.items():
             array = np.asarray(array)
-            np.save(
-                partial / f"{name}.npy",
-                array.astype(str) if array.dtype == object else array,
-                allow_pickle=False,
-            )
+            save_array(partial / f"{name}.npy", array.astype(str) if array.dtype == object else array)
 
 
 def load_array(path: Path) -> np.ndarray:
