@@ -59,9 +59,12 @@ def caption(text: str, width: int = 40, lines: int = 1) -> str:
     return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
 
 
-def _shrunk(axis: Axis, size: int) -> np.ndarray:
-    count = len(axis.values)
-    return np.interp((np.arange(size) + 0.5) * count / size - 0.5, np.arange(count), axis.values)
+def _edges(axis: Axis, cells: int) -> np.ndarray:
+    centres = axis.resampled(cells).values
+    if cells == 1:
+        return centres + np.array([-0.5, 0.5])
+    padded = np.pad(centres, 1, "reflect", reflect_type="odd")
+    return (padded[:-1] + padded[1:]) / 2
 
 
 def _titles(axes: Axes, title: str, x: str, y: str = "") -> None:
@@ -74,13 +77,9 @@ def _titles(axes: Axes, title: str, x: str, y: str = "") -> None:
 def draw_picture(axes: Axes, picture: Picture) -> None:
     rows, columns = (min(size, _MOST_CELLS) for size in picture.values.shape)
     low, high = picture.limits or bulk(picture.values)
-    values, x, y = (
-        resize(picture.values, (rows, columns)),
-        _shrunk(picture.x, columns),
-        _shrunk(picture.y, rows),
-    )
-    x, y = (np.add.outer(v, [-0.25, 0.25]).ravel() if len(v) == 1 else v for v in (x, y))
-    axes.pcolormesh(x, y, np.broadcast_to(values, (len(y), len(x))), vmin=low, vmax=high, rasterized=True)
+    x, y = _edges(picture.x, columns), _edges(picture.y, rows)
+    # A rasterised mesh would look the same, but each takes a canvas as large as the page.
+    axes.pcolorfast(x, y, resize(picture.values, (rows, columns)), vmin=low, vmax=high)
     axes.set_facecolor(BLANK)
     _titles(axes, picture.name, picture.x.title, picture.y.title)
 

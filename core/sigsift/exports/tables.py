@@ -31,8 +31,14 @@ def write_csv(selection: Selection, out: Path, progress: Progress) -> None:
     save_csv(selection.frame, out)
 
 
+def _save_parquet(frame: pd.DataFrame, out: Path) -> None:
+    """Ids and measurements seldom repeat, so trying a dictionary on them only takes time."""
+    repeating = [name for name in frame.select_dtypes(exclude="floating") if name not in ("item", "index")]
+    frame.to_parquet(out, index=False, use_dictionary=repeating)
+
+
 def write_parquet(selection: Selection, out: Path, progress: Progress) -> None:
-    selection.frame.to_parquet(out, index=False)
+    _save_parquet(selection.frame, out)
 
 
 def write_features(selection: Selection, out: Path, progress: Progress) -> None:
@@ -42,4 +48,4 @@ def write_features(selection: Selection, out: Path, progress: Progress) -> None:
     if len(frame) < len(numbers):
         progress.note(f"Left out {counted(len(numbers) - len(frame))} that run {run.id} did not analyse.")
     vectors = pd.DataFrame(run.vectors[run.rows(numbers)], copy=False).add_prefix("feature_")
-    pd.concat([frame, vectors], axis=1).to_parquet(out, index=False, use_dictionary=list(frame))
+    _save_parquet(pd.concat([frame, vectors], axis=1), out)
