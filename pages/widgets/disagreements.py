@@ -56,7 +56,15 @@ def _chosen(groups: dict[tuple[str, ...], np.ndarray]) -> tuple[str, ...]:
 def _undo_button(dataset: Dataset) -> None:
     step = dataset.stored.ledger.next_step("undo", dataset.author)
     if step and step[1].startswith(disputes.SETTLED) and not session.read_only():
-        st.button("Undo", help=literal(step[1]), on_click=lambda: st.toast(literal(dataset.undo())))
+        st.button("Undo", help=literal(step[1]), on_click=_undo, args=[dataset, step])
+
+
+def _undo(dataset: Dataset, step: tuple[int, str]) -> None:
+    """Only the settlement that the button showed, as its owner may have done more in another tab."""
+    with dataset.stored.ledger.writing():
+        latest = dataset.stored.ledger.next_step("undo", dataset.author) == step
+        said = dataset.undo() if latest else "You have done something else since. Undo that on Explore first."
+    st.toast(literal(said))
 
 
 def _settle(dataset: Dataset, numbers: np.ndarray, label: str) -> None:
@@ -76,7 +84,9 @@ def _group(dataset: Dataset, now: disputes.Debate, labels: tuple[str, ...], numb
             )
         if pages > 1:
             st.space("stretch")
-            page = st.pagination(pages, key=f"dispute page {labels}", max_visible_pages=5)
+            page = st.pagination(pages, key=f"dispute page {labels}", max_visible_pages=5, width=300)
+    if not session.read_only():
+        st.caption("Or press the right label under an item. Each shows who gave it.")
     shown = numbers[(page - 1) * _PAGE : page * _PAGE]
     for at, (number, sides) in enumerate(zip(shown, now.sides(shown), strict=True)):
         if at % _ACROSS == 0:
@@ -108,9 +118,9 @@ def _item(dataset: Dataset, number: int) -> None:
         )
     else:
         views = items.gather("pictures", np.array([number]))[0, telling_views(stored)[:2]]
-        colours = colormaps["viridis"](np.hstack(views), bytes=True)
+        colours = colormaps["viridis"](np.hstack(list(views)), bytes=True)
         st.image(
             colours.repeat(3, 0).repeat(3, 1), width="stretch" if len(views) > 1 else 128, output_format="PNG"
         )
     place = "" if items.whole_files else f" at {items.spans['start'][number]:,}"
-    st.caption(literal(items.source(number).name + place))
+    st.caption(literal(items.source(number).name + place), help=f"Id: `{items.ids(np.array([number]))[0]}`")

@@ -28,8 +28,8 @@ def invitation() -> None:
     if not session.read_only():
         st.info(
             "Others can label this dataset with you, each under their own name. Start SigSift with "
-            "`sigsift serve --host 0.0.0.0 --allow FOLDER` and send them the link that it prints. "
-            "The manual's `docs/sharing.md` covers signing in.",
+            "`sigsift serve --host 0.0.0.0 --allow FOLDER` and send them its address and what "
+            "`sigsift token` prints. The manual's `docs/sharing.md` has the details.",
             icon=":material/group_add:",
         )
 
@@ -70,7 +70,7 @@ def _agreement(dataset: Dataset) -> None:
             "second": "With",
             "items": _count("Items in common"),
             "share": st.column_config.ProgressColumn(
-                "Same label", format="percent", min_value=0, max_value=1
+                "Same label", format="percent", min_value=0, max_value=1, step=0.01
             ),
             "kappa": st.column_config.NumberColumn(
                 "Cohen's kappa",
@@ -100,6 +100,8 @@ def history_panel(dataset: Dataset) -> None:
         "what": st.column_config.TextColumn("What", width="large"),
         "undone": "Undone",
     }
-    st.dataframe(actions, hide_index=True, column_config=columns, height=min(35 * len(actions) + 38, 560))
+    st.dataframe(
+        actions, hide_index=True, column_config=columns, height=560 if len(actions) > 16 else "content"
+    )
     if len(actions) == _SHOWN:
         st.caption(f"The latest {_SHOWN}. `sigsift history --limit 0` prints them all.")

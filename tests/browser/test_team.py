@@ -42,4 +42,4 @@ def test_a_disagreement_is_settled_for_an_item_and_a_group_and_undone(page, pict
         page.get_by_role("button", name="Undo").first.click()
         expect(page.get_by_text("2 items in dispute")).to_be_visible()
         page.get_by_role("tab", name="History").click()
-        expect(page.get_by_role("gridcell", name="Undid: Settled 2 items")).to_be_attached()
+        expect(page.locator("td", has_text="Undid: Settled 2 items")).to_be_attached()

@@ -50,15 +50,9 @@ class Labeller:
         self.connect = lambda: aclosing(Connection(port, dataset.uid, self.name))
         self.random = np.random.default_rng(index)
         numbers, names = self.random.integers(dataset.count(), size=count), self.random.choice(NAMES, count)
+        usual = {"op": "label", "run": self.run, "group": False}
         self.actions = [
-            {
-                "op": "label",
-                "run": self.run,
-                "items": [n],
-                "name": name,
-                "group": False,
-                "key": f"{self.name}-{at}",
-            }
+            usual | {"items": [n], "name": name, "key": f"{self.name}-{at}"}
             for at, (n, name) in enumerate(zip(numbers.tolist(), names.tolist(), strict=True))
         ]
         self.waits, self.mark = [], None

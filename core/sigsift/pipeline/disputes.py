@@ -43,6 +43,8 @@ class Debate:
 
     labels: Labels
     opinions: Opinions
+    among: np.ndarray | None = None
+    """The only items in which to look for disputes."""
 
     @cached_property
     def people(self) -> list[str]:
@@ -69,13 +71,21 @@ class Debate:
         ended |= ~looked & (rows < (rows * looked).max(axis=0, initial=0))
         return np.where(ended, NONE, statements["code"][rows])
 
+    def _shared(self) -> np.ndarray:
+        """The items of which several statements were made."""
+        once, twice = np.zeros((2, len(self.labels.label)), bool)
+        for said in self.opinions.voices.values():
+            twice |= once & (spoke := said > 0)
+            once |= spoke
+        numbers = np.flatnonzero(twice & self.labels.current)
+        return numbers if self.among is None else numbers[np.isin(numbers, self.among)]
+
     @cached_property
     def disputes(self) -> list[Dispute]:
         """Largest first."""
-        found, texts = defaultdict(list), self.labels.texts()
-        items = np.flatnonzero(self.labels.current) if len(self.people) > 1 else ()
+        found, texts, items = defaultdict(list), self.labels.texts(), self._shared()
         for numbers in (items[at : at + _BLOCK] for at in range(0, len(items), _BLOCK)):
-            for codes, members in _divided(self.held(np.asarray(numbers))):
+            for codes, members in _divided(self.held(numbers)):
                 found[tuple(sorted(str(texts[code]) for code in codes))].append(numbers[members])
         disputes = [Dispute(labels, np.concatenate(parts)) for labels, parts in found.items()]
         return sorted(disputes, key=lambda dispute: (-len(dispute.numbers), dispute.labels))
@@ -173,7 +183,7 @@ def settle(editor: Editor, numbers: np.ndarray, label: str) -> Said:
     """Give the label to those of the items that are in dispute, which ends it until somebody differs anew."""
     label = clean_name(label, "label")
     with editor.dataset.ledger.writing():
-        numbers = np.intersect1d(numbers, debate(editor.dataset).disputed)
+        numbers = np.sort(Debate(*editor.dataset.ledger.opinions(), among=numbers).disputed)
         if not len(numbers):
             raise SigSiftError("Nobody disagrees about that now, so there is nothing to settle.")
         says = f"{SETTLED} {counted(len(numbers))} as “{label}”"
