@@ -20,7 +20,7 @@ from sigsift.features.levels import (
 from sigsift.features.residual import Residual
 from sigsift.views.medians import mean, steps
 
-_SAMPLED_CHANNELS = 16
+SAMPLED_CHANNELS = 16
 _LEAST_STEP = 0.2
 """In log variance."""
 
@@ -35,7 +35,7 @@ def lost(cube: np.ndarray, weights: np.ndarray, live: np.ndarray) -> float:
     """Profiles of live channels are constant, wholly or in part, or clipped, or repeats."""
     if not live.any():
         return 1.0
-    step = max(1, cube.shape[1] // _SAMPLED_CHANNELS)
+    step = max(1, cube.shape[1] // SAMPLED_CHANNELS)
     wanted = weights > 0
     dropped = np.count_nonzero(wanted & ~live & live.any(axis=0)) / np.count_nonzero(wanted)
     stuck = _stuck(cube[:, ::step].copy()) & live[:, ::step]

@@ -81,7 +81,7 @@ def _interference(left: Residual, turn: np.ndarray | None, missing: Measures) ->
     aligned = None if turn is None else to_profiles(to_spectra(values) * turn, values.shape[2])
     offsets = baseline_offsets(left)
     shapes = find_shapes(values, left.power / jitter**2, offsets, aligned, toned)
-    persistence, skew, redness, root = _texture(values[:, ::2], scale[:, ::2])
+    persistence, skew, redness, root = _texture(values, scale)
     # Structure that drowns the noise also upsets its level, which is then no sign of a fault.
     sound = 1 - shapes.drowned * max(ramp(redness, 0.05, 0.1), ramp(shapes.coherent, 0.15, 0.3))
     wave = standing(left) * (not toned)
@@ -120,7 +120,9 @@ def _without(tone: Tone, left: Residual) -> Residual:
 
 
 def _texture(values: np.ndarray, scale: np.ndarray) -> tuple[float, float, float, float]:
-    """Of `values / scale`: correlation in time, skewness, correlation in phase, and the root of the count."""
+    """Correlation in time, skewness and correlation in phase in a sample; and the root of its size."""
+    step = max(2, values.shape[1] // rfi_faults.SAMPLED_CHANNELS)
+    values, scale = values[:, ::step], scale[:, ::step]
     persistence = np.vecdot(values[1:], values[:-1]) / (scale[1:] * scale[:-1])
     skew = np.vecdot(np.square(values), values) / scale / scale**2
     redness = np.vecdot(values[..., 1:], values[..., :-1]) / scale**2

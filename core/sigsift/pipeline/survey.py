@@ -20,7 +20,7 @@ from sigsift.signals import Kind
 from sigsift.store.sources import SourceFile
 
 _MAX_NESTING = 2
-_PIECE_BYTES, _BLOCK_BYTES = 64 << 20, 256 << 10
+_PIECE_BYTES, _BLOCK_BYTES = 64 << 20, 64 << 10
 _THREADS = min(8, os.cpu_count() or 1)
 
 
@@ -49,10 +49,12 @@ def digest_of(path: Path) -> str:
 
 def _piece_digest(piece: tuple[Path, int]) -> bytes:
     (path, start), digest = piece, xxhash.xxh3_128()
-    with path.open("rb") as file:
+    block, left = memoryview(bytearray(_BLOCK_BYTES)), _PIECE_BYTES  # new blocks would each be faulted in
+    with path.open("rb", buffering=0) as file:
         file.seek(start)
-        while file.tell() < start + _PIECE_BYTES and (block := file.read(_BLOCK_BYTES)):
-            digest.update(block)
+        while count := file.readinto(block[:left]):
+            digest.update(block[:count])
+            left -= count
     return digest.digest()
 
 

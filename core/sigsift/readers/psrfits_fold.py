@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from sigsift.readers.predictors import DAY_S, ephemeris_period, predicted_period
 from sigsift.readers.source import Source
 from sigsift.signals import DISPERSION_S_MHZ2, Fold, Kind, Recording
 
-_READ_BYTES = 1 << 24
+_READ_BYTES = 1 << 21
 _NEGLIGIBLE_BINS = 0.05
 _STOKES = ("I", "Q", "U", "V")
 _PAIRS = ("AABB", "XXYY", "LLRR", "RRLL")
@@ -117,28 +117,33 @@ class Profiles:
         cube = np.empty(self.shape, np.float32)
         step = max(1, _READ_BYTES // self.table.dtype.itemsize)
         for start in range(0, len(cube), step):
+            rows, block = self.table.rows(start, start + step), cube[start : start + step]
             with np.errstate(over="ignore", invalid="ignore"):
-                block = self._scaled(self.table.rows(start, start + step), products)
-                block = block if self.drift is None else rotate(block, self.drift[start : start + step])
-            if len(block) == len(cube):
-                return block
-            cube[start : start + step] = block
+                self._scaled(rows, products[0], block)
+                for index in products[1:]:
+                    block += self._scaled(rows, index, np.empty_like(block))
+                if self.drift is not None:
+                    block[:] = rotate(block, self.drift[start : start + step])
         return cube
 
-    def _scaled(self, rows: np.ndarray, products: tuple[int, ...]) -> np.ndarray:
-        data = rows["DATA"].reshape(len(rows), len(self.products), *self.shape[1:])
+    def _scaled(self, rows: np.ndarray, product: int, out: np.ndarray) -> np.ndarray:
+        shape = (len(rows), len(self.products), self.shape[1], -1)
         scale, offset = (
-            per_channel(self.table, rows, name, data[0, ..., 0].size, unset).reshape(*data.shape[:3], 1)
+            per_channel(self.table, rows, name, shape[1] * shape[2], unset).reshape(shape)
             for name, unset in (("DAT_SCL", 1), ("DAT_OFFS", 0))
         )
         card_scale, card_zero = self.table.scaling("DATA")
-        if (card_scale, card_zero) != (1, 0):
-            scale, offset = scale * card_scale, offset + scale * card_zero
-        parts = [data[:, index].take(self.order, 1).astype(np.float32) for index in products]
-        for index, part in zip(products, parts, strict=True):
-            part *= scale[:, index].take(self.order, 1).astype(np.float32)
-            part += offset[:, index].take(self.order, 1).astype(np.float32)
-        return sum(parts[1:], parts[0])
+        chosen = (slice(None), product, self._upwards)
+        out[:] = rows["DATA"].reshape(shape)[chosen]
+        out *= (scale[chosen] * card_scale).astype(np.float32)
+        out += (offset[chosen] + scale[chosen] * card_zero).astype(np.float32)
+        return out
+
+    @cached_property
+    def _upwards(self) -> slice | np.ndarray:
+        """`order`, as a slice if it is one, which saves a copy."""
+        steps = set((self.order[1:] - self.order[:-1]).tolist())
+        return slice(None, None, steps.pop()) if len(steps) == 1 else self.order
 
 
 def per_channel(table: Hdu, rows: np.ndarray, name: str, count: int, unset: float) -> np.ndarray:
