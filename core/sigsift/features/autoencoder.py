@@ -47,6 +47,7 @@ class Autoencoder(Features):
     """A network that is trained on these items, without labels. Needs no download."""
 
     kinds = ("fold", "image", "spectrogram", "iq")
+    version = 2
 
     network: Annotated[
         Literal["contrastive", "resnet50", "dense"],

@@ -19,7 +19,7 @@ from sigsift.progress import Context, Progress
 from sigsift.readers import opened
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import Kind, Recording, Span
-from sigsift.store.files import RowWriter, content_key, load_array, replacing
+from sigsift.store.files import RowWriter, content_key, load_array, replacing, save_array
 from sigsift.store.items import Items, as_span
 from sigsift.store.scratch import scratch
 from sigsift.store.sources import SourceFile
@@ -174,7 +174,7 @@ def _redescribe(tasks: list[_Task], progress: Progress) -> Iterator[str]:
             task.describer.embedded(task.folder).unlink(missing_ok=True)
             task.describer.described(task.folder).unlink(missing_ok=True)
             with replacing(_rows_file(task.describer, task.folder)) as partial:
-                np.save(partial, np.array(rows, np.int64))
+                save_array(partial, np.array(rows, np.int64))
             _take(made, task.describer.described(task.folder))
             yield from problems
 
@@ -251,5 +251,5 @@ def _embed(features: Features, outbox: Path, described: Path, progress: Progress
     for at in range(0, len(stack), _EMBEDDED_AT_ONCE):
         progress.step("", at, len(stack))
         parts.append(features.embed(np.array(stack[at : at + _EMBEDDED_AT_ONCE]), Context(progress=progress)))
-    np.save(made := _fresh(outbox), np.concatenate(parts))
+    save_array(made := _fresh(outbox), np.concatenate(parts))
     return made
