@@ -18,6 +18,7 @@ from sigsift.confinement import checked_setting
 from sigsift.errors import SigSiftError
 
 T = TypeVar("T")
+_resolve = functools.cache(pkgutil.resolve_name)
 _TRUTH = {
     "true": True,
     "yes": True,
@@ -130,7 +131,7 @@ class Registry(Generic[T]):
 
     def __getitem__(self, name: str) -> T:
         self.check(name)
-        return pkgutil.resolve_name(f"{self.package}.{self.entries[name]}")
+        return _resolve(f"{self.package}.{self.entries[name]}")
 
     @property
     def names(self) -> list[str]:

@@ -48,7 +48,7 @@ def _heatmap(names: list[str], one: Occurrence, share: bool) -> go.Figure:
         colorscale="Viridis",
         colorbar={"thickness": 10, "tickformat": ".0%" if share else ",d"},
     )
-    figure = go.Figure(trace, {"title": one.title})
+    figure = go.Figure(trace, {"title": plotly_text(one.title)})
     figure.update_yaxes(_ticks(names, 24), autorange="reversed", showgrid=False, zeroline=False)
     return figure.update_xaxes(
         _ticks(list(one.bins), 16) if one.named else {}, showgrid=False, zeroline=False

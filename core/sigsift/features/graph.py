@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sigsift.features.nearest import nearest
+
 if TYPE_CHECKING:
     from scipy import sparse
 
@@ -62,13 +64,7 @@ def neighbour_graph(vectors: np.ndarray, k: int | None = None, seed: int = 0) ->
             NearestNeighbors(n_neighbors=k + 1, algorithm="brute").fit(vectors).kneighbors(vectors)
         )
     else:
-        from rinnd import RINND
-
-        data = np.ascontiguousarray(vectors, np.float32)
-        index = RINND(
-            data, n_neighbors=k + 1, random_state=seed, graph_only=True, max_candidates=15, delta=0.02
-        )
-        indices, distances = index.neighbor_graph
+        distances, indices = nearest(vectors, k + 1, seed)
     # Among duplicates an item need not be its own first neighbour, or be listed at all.
     own = indices == np.arange(n)[:, None]
     own[~own.any(axis=1), -1] = True

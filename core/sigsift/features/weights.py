@@ -1,6 +1,7 @@
 """Weights and checkpoints: one safetensors file with JSON in its header. Importing this imports torch."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,8 @@ def _write(path: Path, tensors: Tensors, state: Mapping[str, Any]) -> None:
         save_file(
             {k: v.cpu().contiguous() for k, v in tensors.items()}, partial, {"state": json.dumps(state)}
         )
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
