@@ -11,7 +11,7 @@ from sigsift.clusters.base import Clustering, Space
 from sigsift.clusters.levels import by_size
 from sigsift.clusters.modes import parted_at_modes
 from sigsift.clusters.sampling import SAMPLE, thinned
-from sigsift.clusters.tree import Node, build_tree, centroids, membership, row_argmax
+from sigsift.clusters.tree import Node, build_tree, centroids, membership, row_argmax, towards
 from sigsift.progress import Context
 
 if TYPE_CHECKING:
@@ -134,7 +134,12 @@ def _settled(labels: np.ndarray, affinity: sparse.csr_array) -> np.ndarray:
     """Borders follow cells at first. Items there move to the side that holds most of their links."""
     first = labels
     for _ in range(3):
-        moved = row_argmax((affinity @ membership(labels)).tocsr())
+        votes, moved = towards(affinity, labels), labels.copy()
+        crossing = np.flatnonzero(votes.indices != labels.astype(np.int32).repeat(np.diff(votes.indptr)))
+        border = np.unique(np.searchsorted(votes.indptr, crossing, side="right") - 1)
+        votes = votes[border]
+        votes.sum_duplicates()
+        moved[border] = row_argmax(votes)
         # Where most items lie at a border, the largest cluster would swallow the rest.
         if np.mean(moved != first) > 0.1:
             break

@@ -66,7 +66,17 @@ def membership(labels: np.ndarray) -> sparse.csr_array:
     """(items, groups) with a 1 for each item's group."""
     from scipy import sparse
 
-    return sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+    return sparse.csr_array(
+        (np.ones(len(labels)), labels.astype(np.int32), np.arange(len(labels) + 1, dtype=np.int32))
+    )
+
+
+def towards(links: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
+    """(items, groups): each link under its far end's group. Links to one group are not yet added up."""
+    from scipy import sparse
+
+    ends = group.astype(np.int32)[links.indices]
+    return sparse.csr_array((links.data, ends, links.indptr), (links.shape[0], group.max() + 1))
 
 
 def centroids(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -82,10 +92,10 @@ def _cells(links: sparse.csr_array, vectors: np.ndarray) -> tuple[np.ndarray, np
     cell = np.arange(len(vectors))
     least = max(2, 2 * len(cell) / _CELLS) if len(cell) > _CELLS else 1
     while True:
-        sizes, own = np.bincount(cell), np.arange(links.shape[0])
-        scores = (
-            (links - sparse.diags_array(links.diagonal())).multiply(1 / (links.sum(axis=1) + 1e-12)).tocsr()
-        )
+        sizes, own = np.bincount(cell), np.arange(links.shape[0], dtype=np.int32)
+        scores = links.copy()
+        scores.data /= (links.sum(axis=1) + 1e-12)[links.indices]
+        scores.data[links.indices == own.repeat(np.diff(links.indptr))] = 0
         scores.eliminate_zeros()
         moving = (sizes < least) & (np.diff(scores.indptr) > 0)
         if not moving.any():
@@ -118,8 +128,7 @@ def row_argmax(scores: sparse.csr_array) -> np.ndarray:
 def _joined(
     cell: np.ndarray, links: sparse.csr_array, group: np.ndarray
 ) -> tuple[np.ndarray, sparse.csr_array]:
-    member = membership(group)
-    return group[cell], (member.T.tocsr() @ (links @ member)).tocsr()
+    return group[cell], membership(group).T.tocsr() @ towards(links, group)
 
 
 def _nearest_pair(centres: np.ndarray, sizes: np.ndarray, alive: np.ndarray) -> tuple[np.intp, np.intp]:
