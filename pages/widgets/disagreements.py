@@ -16,6 +16,8 @@ from sigsift.pipeline.metadata import metadata
 from sigsift.pipeline.naming import counted
 
 _ACROSS, _PAGE, _GROUPS, _COLUMNS = 4, 8, 30, 4
+_GAP = 3
+"""Clear cells between an item's two pictures."""
 
 
 def disagreements_panel(dataset: Dataset) -> None:
@@ -118,7 +120,8 @@ def _item(dataset: Dataset, number: int) -> None:
         )
     else:
         views = items.gather("pictures", np.array([number]))[0, telling_views(stored)[:2]]
-        colours = colormaps["viridis"](np.hstack(list(views)), bytes=True)
+        spaced = np.pad(colormaps["viridis"](views, bytes=True), [(0, 0), (0, 0), (0, _GAP), (0, 0)])
+        colours = np.hstack(list(spaced))[:, :-_GAP]
         st.image(
             colours.repeat(3, 0).repeat(3, 1), width="stretch" if len(views) > 1 else 128, output_format="PNG"
         )
