@@ -51,6 +51,13 @@ def test_names_follow_renames_merges_and_their_undoing(dataset):
     assert names(dataset)[:2] == ["a", "b"]
 
 
+def test_names_agree_with_labels_when_a_rename_is_undone_under_somebody_elses(dataset):
+    Editor(dataset, "me").rename("a", "y")
+    Editor(dataset, "you").rename("y", "z")
+    Editor(dataset, "me").undo()
+    assert names(dataset)[0] == "z" and "z" in dataset.ledger.labels.names
+
+
 def test_saving_leaves_the_revision_alone_and_does_not_pile_up(dataset):
     revision = dataset.revision
     for _ in range(4):

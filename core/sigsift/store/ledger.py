@@ -55,6 +55,11 @@ class Ledger:
             tally = self._caught_up()
             return tally.labels.frozen(), tally.opinions.frozen()
 
+    def renames(self) -> dict[int, tuple[str, str]]:
+        """The old and new name of each rename in force, by action, oldest first."""
+        with self._lock:
+            return {each["id"]: (each["old"], each["new"]) for each in self._caught_up().names.in_force()}
+
     def actions(self, after: int = 0) -> Iterator[Entry]:
         return self.log.entries(after)
 

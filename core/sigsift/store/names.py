@@ -66,12 +66,12 @@ class Names:
             note = "\n".join(filter(None, [names[new].note, names[old].note]))
             self.restyle(entry.id, new, {"note": note})
         rests_on = 0
-        for each in self._in_force():
+        for each in self.in_force():
             if each["old"] == old or (each["new"] == old and not each["merges"]):
                 rests_on = each["id"] if each["new"] == old else 0
         self.renames.append({"id": entry.id, "old": old, "new": new, "merges": merges, "rests_on": rests_on})
 
-    def _in_force(self) -> list[dict[str, Any]]:
+    def in_force(self) -> list[dict[str, Any]]:
         """An undone rename stays in force while somebody's further rename of its result does."""
         skipped = set(self.undone)
         for each in reversed(self.renames):
@@ -83,7 +83,7 @@ class Names:
         """Give each statement the code of its text as renamed since, once rename `id` is made or undone."""
         changed = next(each for each in reversed(self.renames) if each["id"] == id)
         now = statements["word"].copy()
-        for each in self._in_force():
+        for each in self.in_force():
             before = now[: np.searchsorted(statements["action"], np.int32(each["id"]))]
             before[before == self.word(each["old"])] = self.word(each["new"])
         texts, listed = list(self.words), self.listed()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import secrets
 import shutil
 from collections.abc import Mapping, Sequence
@@ -94,7 +93,7 @@ def save_predictions(dataset: StoredDataset, predictions: Predictions, slot: str
             "key": key,
             "previous": before.get("key"),
             "classes": list(predictions.classes),
-            "renames": list(_renames(dataset, dataset.ledger.version)),
+            "renames": list(dataset.ledger.renames()),
             "made_by": dict(predictions.made_by),
         }
         dataset.remember(**{slot: pointer})
@@ -124,32 +123,13 @@ def load_predictions(dataset: StoredDataset, slot: str = _CURRENT) -> Prediction
 
 def _present_names(dataset: StoredDataset, pointer: Mapping[str, Any]) -> list[str]:
     """The saved classes, after the renames that have been undone or made since."""
-    version = dataset.ledger.version
-    now = _renames(dataset, version)
+    now = dataset.ledger.renames()
     names = list(pointer["classes"])
     for id in reversed([id for id in pointer["renames"] if id not in now]):
-        sql = "SELECT detail FROM actions WHERE id = ?"
-        undone = json.loads(dataset.db.value(sql, (id,)))
+        undone = dataset.ledger.log.entry(id).detail
         if undone["new"] not in dataset.ledger.labels.names:  # an undone merge cannot be told apart
             names = [undone["old"] if name == undone["new"] else name for name in names]
     for id, (old, new) in now.items():
         if id not in pointer["renames"]:
             names = [new if name == old else name for name in names]
     return names
-
-
-def _renames(dataset: StoredDataset, version: int) -> dict[int, tuple[str, str]]:
-    """The old and new name of each rename in force, by action, oldest first."""
-
-    def read() -> dict[int, tuple[str, str]]:
-        sql = "SELECT id, op, detail FROM actions WHERE dataset = ? AND op IN ('rename', 'undo', 'redo')"
-        renames, undone = {}, {}
-        for id, op, text in dataset.db.rows(f"{sql} ORDER BY id", (dataset.id,)):
-            detail = json.loads(text)
-            if op == "rename":
-                renames[id] = detail["old"], detail["new"]
-            else:
-                undone[detail["target"]] = op == "undo"
-        return {id: names for id, names in renames.items() if not undone.get(id)}
-
-    return dataset.memo("renames", version, read)
