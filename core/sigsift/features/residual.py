@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigsift.features.levels import bandpass, middle, quantile
-from sigsift.features.residual_pulse import Pulse, fit_pulse
+from sigsift.features.residual_pulse import Pulse, find_pulse
 from sigsift.signals import Fold
 from sigsift.views.fold_spectra import Spectra, spectra_of
 
@@ -47,7 +47,7 @@ def residual(fold: Fold) -> Residual:
     if not live.any():
         values, nothing = np.zeros(fold.cube.shape, np.float32), np.zeros_like(level)
         return Residual(values, nothing, np.ones_like(level[0]), level, nothing, live, values[0, 0])
-    pulse = fit_pulse(spectra, live, fold.cube.shape[2])
+    pulse = find_pulse(spectra, live, fold.cube.shape[2])
     values = fold.cube - _model(pulse, spectra)
     values[~live] = 0
     kept = _damp(values, pulse, spectra, live)

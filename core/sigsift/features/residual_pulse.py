@@ -22,7 +22,7 @@ class Pulse(NamedTuple):
     """The share of the first shape that is noise."""
 
 
-def fit_pulse(spectra: Spectra, live: np.ndarray, bins: int) -> Pulse:
+def find_pulse(spectra: Spectra, live: np.ndarray, bins: int) -> Pulse:
     """Some profile must be `live`. With fewer than 8 bins there is no pulse."""
     pair, noisiness = _template(spectra, live, bins)
     shapes = to_profiles(pair * spectra.turn.conj()[:, None], bins)

@@ -28,7 +28,7 @@ _LEAST_STEP = 0.2
 def dead_band(weights: np.ndarray, live: np.ndarray) -> float:
     """The share of unflagged profiles that lie in channels which are constant throughout."""
     wanted = weights > 0
-    return np.count_nonzero(wanted & ~live.any(axis=0)) / max(np.count_nonzero(wanted), 1)
+    return float(np.count_nonzero(wanted & ~live.any(axis=0)) / (np.count_nonzero(wanted) or 1))
 
 
 def lost(cube: np.ndarray, weights: np.ndarray, live: np.ndarray) -> float:

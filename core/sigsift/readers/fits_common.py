@@ -168,7 +168,7 @@ def _read_header(file: BinaryIO, block: bytes) -> Header:
 def _add_cards(block: bytes, cards: dict[str, str]) -> bool:
     """Add the cards that have values, and say whether END was among them. The first of a keyword counts."""
     found, ended = _parse(block)
-    cards |= {key: value for key, value in found.items() if key not in cards}
+    cards |= found | {key: cards[key] for key in found.keys() & cards.keys()}
     return ended
 
 

@@ -114,7 +114,7 @@ def _interference(name: str, left: np.ndarray, bins: int, time: Axis, freq: Axis
     level = _DB * np.log(left)
     quiet = quantile(level, 0.3, 0)
     known = np.isfinite(quiet)
-    if count := np.count_nonzero(known):
+    if count := int(np.count_nonzero(known)):
         quiet[known] = running_median(quiet[known], min(max(9, count // 3), count), mirrored=True)
     scatter = max(_DB * (2 / bins) ** 0.5, 0.3)
     return Picture(name, (level - quiet).T, time, freq, "dB above the noise", (-3 * scatter, 9 * scatter))

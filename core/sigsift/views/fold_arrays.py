@@ -88,8 +88,8 @@ def _average(fold: Fold) -> Collapsed:
         by_time[rows] = sum_of_channels(spectra.harmonics, weights[rows] * spectra.unit)
         by_freq += sum_of_subints(spectra.harmonics, weights[rows] * spectra.unit)
         squares = np.einsum("scp,scp->cp", spectra.parts, spectra.parts)
-        power += (squares[:, 2::2] + squares[:, 3::2]) * spectra.unit**2
-        variance[rows] = spectra.variance * spectra.unit**2
+        power += (squares[:, 2::2] + squares[:, 3::2]) * spectra.unit * spectra.unit
+        variance[rows] = spectra.variance * spectra.unit * spectra.unit
     phase_time = to_profiles(by_time, bins)
     profile = phase_time.sum(axis=0) / weights.sum()
     return Collapsed(

@@ -70,7 +70,8 @@ def _transform(fold: Fold) -> Spectra:
     baseline = harmonics[..., 0].real / bins**0.5
     harmonics[fold.weights <= 0] = 0
     parts = harmonics.view(np.float32)
-    unit = max(float(parts.max()), -float(parts.min()), 1e-30)
+    size = max(float(parts.max()), -float(parts.min()))
+    unit = size if size > 1e-30 else 1.0
     scaled = turn / np.float32(unit)
     scaled[:, 0] = 0
     harmonics *= scaled

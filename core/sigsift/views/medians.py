@@ -30,7 +30,7 @@ def _last(axis: int, dimensions: int) -> tuple[int, ...]:
     return tuple(sorted(range(dimensions), key=lambda other: other == axis % dimensions))
 
 
-def mean(values: np.ndarray, axis: int | None = None) -> Any:
+def mean(values: Any, axis: int | None = None) -> Any:
     """As `np.mean`."""
     return np.add.reduce(values, axis) / (values.size if axis is None else values.shape[axis])
 
