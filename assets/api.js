@@ -14,14 +14,19 @@ function unpack(buffer) {
   return JSON.parse(header, (_, value) => (value?.$array ? new TYPES[value.$array](buffer, 8 + length + value.at, value.size) : value));
 }
 
+export function base64(bytes) {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode.apply(null, bytes.subarray(at, at + 8192));
+  return btoa(text);
+}
+
 function asBits(numbers) {
-  let top = 0, text = "";
+  let top = 0;
   for (let at = 0; at < numbers.length; at++) if (numbers[at] > top) top = numbers[at];
   if (numbers.length * 40 < top) return Array.from(numbers);
   const bits = new Uint8Array((top >> 3) + 1);
   for (let at = 0; at < numbers.length; at++) bits[numbers[at] >> 3] |= 1 << (numbers[at] & 7);
-  for (let at = 0; at < bits.length; at += 8192) text += String.fromCharCode.apply(null, bits.subarray(at, at + 8192));
-  return btoa(text);
+  return base64(bits);
 }
 
 const packings = new WeakMap();

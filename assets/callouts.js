@@ -7,13 +7,13 @@ const CELL = 8;
  * Returns each one's `{left, top}`, or undefined where there is no room.
  */
 export function place(wanted, [boxWidth, boxHeight], raster, taken) {
-  const { counts, ratio } = raster, width = raster.width / ratio, height = raster.height / ratio, side = CELL * ratio;
+  const { filled, ratio } = raster, width = raster.width / ratio, height = raster.height / ratio, side = CELL * ratio;
   const columns = Math.floor(width / CELL), rows = Math.floor(height / CELL), stride = columns + 1;
   const across = Math.ceil(boxWidth / CELL) + 1, down = Math.ceil(boxHeight / CELL) + 1;
   const sums = new Int32Array(stride * (rows + 1));
-  for (let y = 0; y < rows * side; y++) {
-    const line = y * raster.width, first = (((y / side) | 0) + 1) * stride + 1;
-    for (let x = 0; x < columns * side; x++) if (counts[line + x]) sums[first + ((x / side) | 0)] = 1;
+  for (let at = 0; at < filled.length; at++) {
+    const column = ((filled[at] % raster.width) / side) | 0, row = (((filled[at] / raster.width) | 0) / side) | 0;
+    if (column < columns && row < rows) sums[(row + 1) * stride + column + 1] = 1;
   }
   for (let row = 1; row <= rows; row++) {
     for (let at = row * stride + 1; at < (row + 1) * stride; at++) sums[at] += sums[at - 1] + sums[at - stride] - sums[at - stride - 1];

@@ -36,7 +36,7 @@ export function cardPanel(model, inspect) {
   });
 
   const fetchCard = oneAtATime(async () => {
-    const { group } = model, card = group.length ? await model.call("card", { items: packed(group) }) : null;
+    const { group } = model, card = await model.about("card");
     if (group !== model.group) return;
     content.classList.remove("stale");
     fill(content, card ? body(card, inspect) : h("p.faint", {}, "No item here passes the filters."));

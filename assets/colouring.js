@@ -1,4 +1,5 @@
-// What the map's colours stand for. A colouring is `{index(number), colours: [[r, g, b]], legend}`.
+// What the map's colours stand for. A colouring is `{codes, first, colours: [[r, g, b]], legend}`,
+// where an item's colour is `colours[codes[number] - first]`.
 
 import { h, short, swatch } from "./dom.js";
 import { GREY, rgb, SCALE } from "./pictures.js";
@@ -15,25 +16,24 @@ function keyed(entries) {
 }
 
 export function byCluster(model) {
-  const colours = [], { groups } = model;
+  const colours = [];
   for (const { id, colour } of model.listed) colours[id - ASIDE] = rgb(colour);
-  return { index: (number) => groups[number] - ASIDE, colours, legend: [] };
+  return { codes: model.groups, first: ASIDE, colours, legend: [] };
 }
 
 export function byLabel(model) {
   const { label, names } = model.state, colours = [rgb(GREY)];
   for (const name of names) colours[name.code + 1] = rgb(name.colour);
-  return { index: (number) => label[number] + 1, colours, legend: keyed([[GREY, "Unnamed"], ...names.map((name) => [name.colour, name.text])]) };
+  return { codes: label, first: -1, colours, legend: keyed([[GREY, "Unnamed"], ...names.map((name) => [name.colour, name.text])]) };
 }
 
 /** From the `colouring` route's reply. A category that is also a label keeps that label's colour. */
 export function byColumn(model, { codes, categories, range, dates }) {
-  const index = (number) => codes[number] ?? 0;
   if (range) {
     const [low, high] = range.map((end) => (dates ? new Date(end).toISOString().slice(0, 16).replace("T", " ") : short(end, range[1] - range[0])));
-    return { index, colours: SHADES, legend: h("span.row", {}, low, h("span.scale", { style: `background:${GRADIENT}` }), high) };
+    return { codes, colours: SHADES, legend: h("span.row", {}, low, h("span.scale", { style: `background:${GRADIENT}` }), high) };
   }
   const { palette } = model.layout;
   const entries = categories.map((text, at) => [model.state.names.find((name) => name.text === text)?.colour ?? palette[at % palette.length], text]);
-  return { index, colours: [GREY, ...entries.map(([colour]) => colour), GREY].map(rgb), legend: keyed(entries) };
+  return { codes, colours: [GREY, ...entries.map(([colour]) => colour), GREY].map(rgb), legend: keyed(entries) };
 }

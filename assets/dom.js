@@ -60,6 +60,9 @@ export function eachFrame(work) {
   };
 }
 
+/** Resolves once the next frame is on the screen. */
+export const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
 /** Runs the async `work` at once; if it is under way, then once more afterwards, however often it is asked for. */
 export function oneAtATime(work) {
   let running = null, next = null;

@@ -1,6 +1,5 @@
 // The selection's members, as thumbnails or as a table's rows, and picking single items among them.
 
-import { packed } from "./api.js";
 import { button, counted, fill, h, oneAtATime, select, short } from "./dom.js";
 
 const PAGE = 120;
@@ -35,7 +34,7 @@ export class Gallery {
   }
 
   #rank = oneAtATime(async () => {
-    const { group } = this.model, ranked = group.length ? await this.model.call("members", { items: packed(group) }) : group;
+    const { group } = this.model, ranked = (await this.model.about("members")) ?? group;
     if (group !== this.model.group) return;
     this.order = this.#reversed ? ranked.reverse() : ranked;
     this.#grid.classList.remove("stale");

@@ -39,7 +39,7 @@ export class MapView {
     model.on("state", () => this.colour(this.colourBy).catch(model.complain));
     model.on("selection view", this.redraw);
     model.on("picks", this.redrawOverlay);
-    const resizing = new ResizeObserver(() => this.moved());
+    const resizing = new ResizeObserver(() => (this.camera?.width !== this.element.clientWidth || this.camera?.height !== this.element.clientHeight) && this.moved());
     resizing.observe(this.element);
     // The theme is only ever seen as a change of colour, which the style sheet turns into this event.
     this.element.addEventListener("transitionend", this.redraw);
@@ -74,7 +74,7 @@ export class MapView {
     if (rearranged) {
       camera.resize(width, height);
       all.gather(camera, model.layout.xy, model.visible);
-      for (const canvas of [this.points, this.overlay]) Object.assign(canvas, { width: all.width, height: all.height });
+      for (const canvas of [this.points, this.overlay]) if (canvas.width !== all.width || canvas.height !== all.height) Object.assign(canvas, { width: all.width, height: all.height });
     }
     if (rearranged || this.#chosen.numbers !== model.group) this.#chosen.gather(camera, model.layout.xy, model.group);
     const colouring = this.colourBy === "label" ? byLabel(model) : this.#column ? byColumn(model, this.#column) : byCluster(model);

@@ -3,8 +3,8 @@
 // Events: "layout" (another run), "state" (labels or clusters), "selection", "picks", "view", "saving" and "said".
 
 import { bit, connect, packed } from "./api.js";
-import { latestOnly, oneAtATime } from "./dom.js";
-import { groupBy, keep, same, whereSet } from "./numbers.js";
+import { latestOnly, oneAtATime, painted } from "./dom.js";
+import { among, countCodes, groupBy, keep, same, whereSet } from "./numbers.js";
 import { Outbox } from "./outbox.js";
 import { GREY, thumbnails } from "./pictures.js";
 
@@ -14,6 +14,7 @@ const SPECIAL = { [NOISE]: "In no cluster", [ABSENT]: "Not in this run", [ASIDE]
 const BY_GROUP = 0, BY_EXPERT = 2;
 /** While a person names single items, which shows at once anyway, the server's word is asked for no more often than this. */
 const CONFIRM_MS = 500;
+const MANY = 20_000;
 const NOBODY = new Int32Array();
 
 export class Model extends EventTarget {
@@ -110,7 +111,7 @@ export class Model extends EventTarget {
   groupOf = (number) => this.groups[number];
   /** Items added since the filter was worked out have no bit in it, and so do not pass. */
   shown = (number) => !this.passing || bit(this.passing, number);
-  #allShown = (numbers) => (this.passing ? keep(numbers, this.shown) : numbers);
+  #allShown = (numbers) => (this.passing ? among(numbers, this.passing) : numbers);
   where = (test) => keep(this.visible, test);
 
   #regroup(recount) {
@@ -140,8 +141,7 @@ export class Model extends EventTarget {
 
   /** `name` is the label that most of the items have, if there is one. */
   summary(numbers) {
-    const counts = new Int32Array(this.names.length + 1), { label } = this.state;
-    for (let at = 0; at < numbers.length; at++) counts[label[numbers[at]] + 1]++;
+    const counts = countCodes(numbers, this.state.label, -1, this.names.length);
     const shares = this.state.names.map((name) => ({ name, count: counts[name.code + 1] })).filter((share) => share.count);
     shares.sort((a, b) => b.count - a.count);
     return { shares, left: counts[0], name: shares[0]?.count * 2 > numbers.length ? shares[0].name : null };
@@ -158,6 +158,13 @@ export class Model extends EventTarget {
     Object.assign(this, { selected: ids, loose, picks: new Set() });
     this.group = loose ? this.#allShown(loose.numbers) : this.#gather(ids);
     this.emit("selection");
+  }
+
+  /** A route's answer about the selection, or null if it is empty or changes. Over many items that is hard work, so the map is drawn first. */
+  async about(route) {
+    const { group } = this;
+    if (group.length > MANY) await painted();
+    return group.length && group === this.group ? this.call(route, { items: packed(group) }) : null;
   }
 
   /** Adds a cluster to the selection, or takes it out. */

@@ -1,5 +1,6 @@
 // Painting stored pictures, which are a byte for each cell: 1 to 255 over the colour scale, and 0 for no value.
 
+import { base64 } from "./api.js";
 import { h } from "./dom.js";
 
 const STOPS = ["#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"];
@@ -25,18 +26,29 @@ export function paint(canvas, shades, width) {
   return canvas;
 }
 
-/** Returns `thumbnail(number, view)`, a canvas that paints itself. Those asked for together share one request. */
+const BMP_PALETTE = Uint8Array.from(SCALE.flatMap(([red, green, blue]) => [blue, green, red, 0]));
+
+/** A square of shades, with a side that divides by 4, as a BMP file. Canvases would each be a layer of their own, which is slower. */
+function bitmap(shades, side) {
+  const start = 54 + BMP_PALETTE.length, file = new Uint8Array(start + shades.length), ONE_PLANE_OF_BYTES = 0x80001;
+  file.set(new TextEncoder().encode("BM"));
+  [file.length, 0, start, 40, side, -side, ONE_PLANE_OF_BYTES].forEach((value, at) => new DataView(file.buffer).setInt32(2 + 4 * at, value, true));
+  file.set(BMP_PALETTE, 54);
+  file.set(shades, start);
+  return `data:image/bmp;base64,${base64(file)}`;
+}
+
+/** Returns `thumbnail(number, view)`, an image that loads itself. Those asked for together share one request. */
 export function thumbnails(call) {
   const known = new Map();
   let waiting = [];
 
   async function load(view, wanted) {
     const { side, pixels } = await call("thumbnails", { view, items: wanted.map((each) => each.number) });
-    wanted.forEach(({ number, canvas }, index) => {
-      const shades = pixels.slice(index * side * side, (index + 1) * side * side);
-      known.set(`${view} ${number}`, shades);
+    wanted.forEach(({ number, image }, index) => {
+      const file = bitmap(pixels.subarray(index * side * side, (index + 1) * side * side), side);
+      known.set(`${view} ${number}`, (image.src = file));
       if (known.size > KEPT) known.delete(known.keys().next().value);
-      paint(canvas, shades, side);
     });
   }
 
@@ -48,9 +60,9 @@ export function thumbnails(call) {
   }
 
   return (number, view = 0) => {
-    const canvas = h("canvas.thumbnail", { width: 1, height: 1 }), shades = known.get(`${view} ${number}`);
-    if (shades) return paint(canvas, shades, Math.sqrt(shades.length));
-    if (waiting.push({ number, view, canvas }) === 1) queueMicrotask(flush);
-    return canvas;
+    const image = h("img.thumbnail", { alt: "", draggable: false, decoding: "sync" }), file = known.get(`${view} ${number}`);
+    if (file) image.src = file;
+    else if (waiting.push({ number, view, image }) === 1) queueMicrotask(flush);
+    return image;
   };
 }

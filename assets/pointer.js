@@ -1,7 +1,7 @@
 // The pointer on the map: hover, click, pan, zoom and lasso.
 
-import { bit } from "./api.js";
 import { fill, h, latestOnly, swatch } from "./dom.js";
+import { among } from "./numbers.js";
 
 const REACH = 12, DRAG = 4;
 
@@ -32,7 +32,7 @@ export function followPointer(map, lassoing, inspect) {
     const outline = map.outline.map((corner) => map.camera.toData(...corner)), before = adding ? model.group : [];
     const inside = await model.call("lasso", { outline }).finally(() => ((map.outline = []), map.redrawOverlay()));
     for (const number of before) inside[number >> 3] |= 1 << (number & 7);
-    const numbers = model.where((number) => bit(inside, number));
+    const numbers = among(model.visible, inside);
     if (numbers.length) model.select([], { title: "Lasso", numbers, outline });
   }
 

@@ -35,5 +35,5 @@ export function mapPanel(model, map, root, inspect) {
   model.on("layout fields", draw);
   model.on("selection", () => filters !== model.filters && ((filters = model.filters), draw()));
   followPointer(map, () => lassoing, inspect);
-  return h("section.middle", {}, top, map.element, map.legend, h(".caption.row", {}, caption));
+  return h("section.middle", {}, top, map.element, h(".key", {}, map.legend, h(".caption.row", {}, caption)));
 }

@@ -1,111 +1,168 @@
-"""The app in headless Chromium: launch, the demo's first map, and each action on the Explore page.
+"""The app in headless Chromium with software graphics: the demo, then a large table, idle and beside a job.
 
-An action is timed in the page, from its input event to the frame after its result is in place.
+Times are medians of three, with the worst in brackets. Memory is that of the server's own process.
 """
 
 import argparse
+import shutil
 import statistics
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 from sigsift import Workspace
+from sigsift.jobs.submitting import submit_run
+from tests.benchmarks.atlas import INSTALLING, serving_atlas
+from tests.benchmarks.big_map import add_big_map
+from tests.benchmarks.page_actions import SETTLED, label_for_a_while, reloads, time_actions
+from tests.benchmarks.processes import watching_memory
+from tests.benchmarks.rows import Result, Row, duration, print_table
 from tests.browser.driving import App, chromium, new_page
-from tests.browser.exploring import lasso, open_explore, saved, shown_items
+from tests.browser.exploring import name, saved, shown_items
 
-WATCH = """([event, test]) => {
-  const done = new Function(`return ${test}`);
-  window.timed = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
-    const check = () => requestAnimationFrame(done() ? () => resolve(performance.now() - timeStamp) : check);
-    check();
-  }, { once: true, capture: true }));
-}"""
-TITLE = "document.querySelector('.card h2').textContent"
-GALLERY = "!document.querySelector('.grid.stale, .grid canvas[width=\"1\"]')"
+RELOAD = "Reload to drawn map"
+ATLAS = "Embedding Atlas 0.22"
 
 
-def timed(page, event, test, action):
-    page.wait_for_timeout(400)
-    page.evaluate(WATCH, [event, test])
-    action()
-    return page.evaluate("window.timed")
+class Alone(psutil.Process):
+    """The server without its worker."""
+
+    def children(self, recursive=False):
+        return []
 
 
-def actions(page, turn):
-    yield "lasso", timed(page, "pointerup", f"{TITLE} == 'Lasso'", lambda: lasso(page, 0.01, 0.01, 0.6, 0.98))
-    cluster = page.locator(".cluster").nth(turn)
-    yield "gallery", timed(page, "click", f"{TITLE} != 'Lasso' && {GALLERY}", cluster.click)
-    page.locator(".cluster").nth(turn + 1).click()
-    yield "card", timed(page, "click", "!document.querySelector('.content.stale')", cluster.click)
-    page.keyboard.type(f"name {turn}")
-    named = f"document.querySelectorAll('.cluster b').length == {turn + 1}"
-    yield "naming", timed(page, "keydown", named, lambda: page.keyboard.press("Enter"))
-    saved(page)
-    box, preview = page.locator(".map").bounding_box(), page.locator(".preview")
-    shown = "!document.querySelector('.preview canvas[width=\"1\"]')"
-    rng = np.random.default_rng(turn)
-    page.mouse.move(0, 0)
-    while not preview.is_visible():
-        x, y = box["x"] + rng.uniform(0, box["width"]), box["y"] + rng.uniform(0, box["height"])
-        page.evaluate(WATCH, ["pointermove", shown])
-        page.mouse.move(x, y)
-        took = page.evaluate("window.timed")
-    yield "hover", took
-
-
-def report(page, title):
-    times = {}
-    for turn in range(5):
-        for what, took in actions(page, turn):
-            times.setdefault(what, []).append(took)
-    each = (f"{what} {statistics.median(all):.0f} (worst {max(all):.0f})" for what, all in times.items())
-    print(f"{title}, median ms: {', '.join(each)}")
+def spread(times):
+    return Result(statistics.median(times), quality=f"(worst {duration(max(times))})")
 
 
 def keystrokes(page, dataset):
+    for key in range(5):
+        page.locator(".cluster").nth(key).click()
+        name(page, f"name {key}")
+    saved(page)
     page.locator(".cluster").first.click()
-    page.wait_for_function(GALLERY)
+    page.wait_for_function(SETTLED)
     order, keys = shown_items(page)[:100], np.random.default_rng(0).integers(5, size=100)
     page.keyboard.press("ArrowRight")
     page.keyboard.type("".join(str(key + 1) for key in keys), delay=100)
     saved(page)
     frame = dataset.frame().loc[order]
     right = (frame["label"] == [f"name {key}" for key in keys]) & (frame["origin"] == "expert")
-    print(f"Keystrokes at 10 a second on the right item: {right.sum()} of 100")
+    return Result(quality=f"{right.sum()} of 100 on the right item")
+
+
+def demo(browser, folder):
+    page, began, about = new_page(browser), time.perf_counter(), "the demo's 1,000 folds"
+    with App(folder / "demo") as app, page:
+        page.goto(app.url)
+        (start := page.locator(".st-key-demo-pulsars button")).wait_for()
+        yield Row("Launch to first page", "an empty workspace", Result(time.perf_counter() - began))
+        began = time.perf_counter()
+        start.click()
+        page.locator(".callout").first.wait_for()
+        yield Row("First click to the map", about, Result(time.perf_counter() - began))
+        workspace = Workspace(folder / "demo")
+        dataset = workspace[workspace.names[0]]
+        for task, times in time_actions(page, dataset.stored).items():
+            yield Row(task, about, spread(times))
+        yield Row("Keystrokes at 10 a second", about, keystrokes(page, dataset))
+
+
+def our_times(browser, app, dataset):
+    with new_page(browser) as page:
+        drawn = list(reloads(page, f"{app.url}/explore?dataset={dataset.name}", pause_ms=700))
+        return {RELOAD: drawn, **time_actions(page, dataset)}
+
+
+def atlas_reload(browser, command, dataset, folder):
+    if not command:
+        return Result(quality="not installed (see --help)")
+    with serving_atlas(command, dataset, folder) as url, new_page(browser) as page:
+        return spread(list(reloads(page, url, pause_ms=3000)))
+
+
+def compared(about, ours, atlas, tenth=None):
+    for task, times in ours.items():
+        rival = (ATLAS, atlas) if task == RELOAD else ()
+        yield Row(task, about, spread(times), *rival, tenth_seconds=tenth and statistics.median(tenth[task]))
+
+
+@contextmanager
+def job_running(store, table):
+    """Whole runs of another dataset, one after another, in the app's own worker."""
+    dataset = store.create("benchmark job")
+    jobs = [submit_run(store, dataset, "Analyse", [table], settings={"run.seed": seed}) for seed in range(20)]
+
+    def states():
+        return {job.state for job in store.jobs.recent(dataset.id)}
+
+    while "running" not in states():
+        time.sleep(0.1)
+    yield
+    assert "failed" not in states() and "queued" in states(), "the jobs did not outlast the measurement"
+    for job in reversed(jobs):
+        store.jobs.cancel(job)
+
+
+def an_hour(browser, app, dataset, minutes):
+    """The first quarter warms caches and allocators, so growth is from the second quarter to the last."""
+    server, held, actions = psutil.Process(app.process.pid), [], 0
+    with new_page(browser) as page:
+        page.goto(f"{app.url}/explore?dataset={dataset.name}")
+        page.locator(".grid .cell").first.wait_for()
+        for minute in range(minutes):
+            actions += label_for_a_while(page, minute)
+            held.append(server.memory_info().rss / 1e6)
+    quarters = [statistics.median(part) for part in np.array_split(held, 4)]
+    steps = ", ".join(f"{each:.0f}" for each in quarters)
+    return Result(
+        quality=f"{quarters[3] - quarters[1]:+.0f} MB over {actions:,} actions (by quarter: {steps} MB)"
+    )
+
+
+def tables(browser, folder, options):
+    if options.workspace:
+        shutil.copytree(options.workspace, folder / "tables")
+    store = (workspace := Workspace(folder / "tables")).store
+    if not options.workspace:
+        add_big_map(workspace, "large", options.rows, folder)
+    large = max((dataset for dataset in store.datasets() if dataset.runs()), key=lambda each: each.count())
+    table = add_big_map(workspace, "tenth", large.count() // 10, folder)
+    small, about = store.dataset("tenth"), f"{large.count():,} rows"
+    with App(store.root) as app:
+        tenth = our_times(browser, app, small)
+    yield from compared(f"{small.count():,} rows", tenth, atlas_reload(browser, options.atlas, small, folder))
+    with App(store.root) as app, watching_memory(Alone(app.process.pid)) as megabytes:
+        ours = our_times(browser, app, large)
+        yield from compared(about, ours, atlas_reload(browser, options.atlas, large, folder), tenth)
+        with job_running(store, table):
+            ours, atlas = our_times(browser, app, large), atlas_reload(browser, options.atlas, large, folder)
+        yield from compared(f"{about}, while a job runs", ours, atlas)
+        yield Row("Growth of the server", about, an_hour(browser, app, large, options.minutes))
+        yield Row("Peak of the server in all this", about, Result(megabytes=max(megabytes)))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=100_000, help="of the larger, tabular dataset")
-    count = parser.parse_args().rows
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=INSTALLING, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--rows", type=int, default=1_000_000, help="of the simulated table")
+    parser.add_argument("--workspace", type=Path, help="use a copy of its largest analysed dataset instead")
+    parser.add_argument("--atlas", default=shutil.which("embedding-atlas"), help="Embedding Atlas's command")
+    parser.add_argument(
+        "--minutes", type=int, default=48, help="of labelling, at 60 actions each and no pauses"
+    )
+    parser.add_argument("--only", choices=["demo", "tables"])
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        page, began = new_page(browser), time.perf_counter()
-        with App(Path(folder, "workspace")) as app:
-            page.goto(app.url)
-            (start := page.locator(".st-key-demo-pulsars button")).wait_for()
-            print(f"Launch to first page: {time.perf_counter() - began:.1f} s")
-            began = time.perf_counter()
-            start.click()
-            page.locator(".callout").first.wait_for()
-            print(f"First click to the demo's map: {time.perf_counter() - began:.1f} s")
-            workspace = Workspace(Path(folder, "workspace"))
-            report(page, "The demo")
-            keystrokes(page, workspace[workspace.names[0]])
-
-            rng = np.random.default_rng(0)
-            np.save(
-                Path(folder, "rows.npy"),
-                rng.normal(size=(count, 2)) + rng.uniform(0, 60, (12, 2))[np.arange(count) % 12],
-            )
-            workspace.run("rows", Path(folder, "rows.npy"), clusters="kmeans", settings={"k": 12})
-            began = time.perf_counter()
-            open_explore(page, app, "?dataset=rows")
-            print(f"Reload at {count:,} rows: {time.perf_counter() - began:.1f} s")
-            report(page, f"{count:,} rows")
-            print(f"The app's process: {psutil.Process(app.process.pid).memory_info().rss / 1e6:.0f} MB")
+        if options.only != "tables":
+            print_table("The demo in the browser", demo(browser, Path(folder)))
+        if options.only != "demo":
+            print_table("Large tables in the browser", tables(browser, Path(folder), options))
 
 
 if __name__ == "__main__":

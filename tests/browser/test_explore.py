@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sigsift import Workspace
+from sigsift.web.visitors import NAME_COOKIE
 from tests.browser.driving import App
 from tests.browser.exploring import lasso, name, open_explore, saved, shown_items
 from tests.pictures import QUICK, write_pictures
@@ -139,3 +140,54 @@ def test_labels_tags_and_notes_are_edited_in_place(page, dataset):
     frame = dataset.frame()
     assert (set(frame["label"]), frame["tags"].count()) == ({"a"}, 12)
     assert frame["note"].dropna().to_dict() == {first: "ask Bo"}
+
+
+def test_another_persons_names_appear_and_go_again_when_they_undo(app, page, dataset):
+    theirs, first = Workspace(app.workspace.store.root, "bo")[dataset.name].editor, shown_items(page)[0]
+    theirs.label(np.array([first]), "odd")
+    expect(page.locator(".progress")).to_have_text("23 of 24 left to name")
+    expect(page.locator(".grid .cell").first).to_have_attribute("style", re.compile("--own: #"))
+    theirs.undo()
+    expect(page.locator(".progress")).to_have_text("24 of 24 left to name")
+
+
+def test_waiting_actions_are_saved_only_under_the_name_they_were_made_under(app, page, dataset):
+    def come_back_as(person):
+        page.goto("about:blank")
+        page.unroute("**/act")
+        page.context.add_cookies([{"name": NAME_COOKIE, "value": person, "url": app.url}])
+        open_explore(page, app, f"?dataset={dataset.name}")
+
+    come_back_as("ada")
+    page.route("**/act", lambda route: route.abort())
+    name(page, "hers")
+    expect(page.locator(".saving")).to_contain_text("1 change kept in this browser")
+    come_back_as("bo")
+    saved(page)
+    assert dataset.frame()["label"].count() == 0
+    come_back_as("ada")
+    expect(page.locator(".cluster b")).to_have_text("hers")
+    assert dataset.frame()["author"].value_counts().to_dict() == {"ada": 12}
+
+
+def test_an_action_that_the_browser_has_no_room_for_is_said_to_be_at_risk(page, dataset):
+    page.evaluate("""() => {
+      for (let size = 2 ** 23, key = 0; size >= 1; )
+        try { localStorage.setItem(key++, "x".repeat(size)) } catch { size /= 2 }
+    }""")
+    page.route("**/act", lambda route: route.abort())
+    name(page, "large")
+    expect(page.locator(".saving")).to_contain_text("in this tab only")
+    page.unroute("**/act")
+    saved(page)
+    assert dataset.frame()["label"].count() == 12
+
+
+def test_a_read_only_app_offers_nothing_that_writes(app, page, dataset):
+    with App(app.workspace.store.root, options=["--read-only"]) as demo:
+        open_explore(page, demo, f"?dataset={dataset.name}")
+        expect(page.locator(".saving")).to_have_text("Read-only")
+        for text in ("Name", "Split", "Set aside", "Undo"):
+            expect(page.get_by_role("button", name=text, exact=True)).to_have_count(0)
+        page.keyboard.press("Control+z")
+        expect(page.locator(".said")).to_contain_text("read-only")

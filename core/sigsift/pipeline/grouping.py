@@ -14,7 +14,7 @@ from sigsift.store.runs import Run, Windowed
 NOISE = -1
 _MAX_CLUSTERS = 32_000
 """The browser holds cluster numbers in 16 bits."""
-_GROUPS_AT_ONCE = 32
+_GROUPS_AT_ONCE = 20
 
 
 def levels(run: Run) -> Levels:

@@ -1,5 +1,6 @@
 """A finished analysis: its record, and the cached stages that it points to."""
 
+import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 from sigsift.clusters.levels import members_of
 from sigsift.store.files import load_array, load_arrays
 
-_WINDOW_BYTES = 16 * 2**20
+_WINDOW_BYTES = 8 * 2**20
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,14 @@ class Windowed:
 
     def parts(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each window, the places in `rows` that fall in it, and a copy of those rows."""
-        windows = rows // max(1, _WINDOW_BYTES // max(1, load_array(self.path)[:1].nbytes))
-        for places in members_of(windows.astype(np.int16)).values():
-            yield places, load_array(self.path).take(rows[places], axis=0)
+        whole, end = load_array(self.path), self.path.stat().st_size
+        windows = rows // max(1, _WINDOW_BYTES // max(1, whole[:1].nbytes))
+        with self.path.open("rb") as file:
+            for places in members_of(windows.astype(np.int16)).values():
+                # Mapped by hand, as reading the header anew would take longer than a sample's rows do.
+                with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+                    layout = whole.shape, whole.dtype, mapped, end - whole.nbytes, whole.strides
+                    yield places, np.ndarray(*layout)[rows[places]]
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         whole = load_array(self.path)
