@@ -74,7 +74,8 @@ def test_a_killed_run_resumes_where_it_was_and_ends_as_it_would_have(scene, tmp_
         if victim == "command":
             return command, root, "run", NAME, scene.new
         store = Workspace(root).store
-        submit_run(store, store.dataset(NAME), "Load", [scene.new])
+        # Another preparation, so that the files loaded earlier are described again as well.
+        submit_run(store, store.dataset(NAME), "Load", [scene.new], settings={"prepare.steps": "gamma"})
         return worker, root
 
     places = kills(tmp_path, prepare, counts, len(victim))
