@@ -13,7 +13,7 @@ from tests.benchmarks.suite import items
 from tests.benchmarks.suite.harness import Case, main
 
 K = 8
-WITHOUT_GRAPH = ("kmeans", "gmm", "grid", "spectralnet")
+WITHOUT_GRAPH = ("kmeans", "gmm", "grid")
 
 
 def blobs(order):
