@@ -54,22 +54,26 @@ def top_bar() -> None:
 def _dataset_picker() -> None:
     if (dataset := current()) is None:
         return
-    st.session_state["chosen"] = st.session_state["picker"] = dataset.name
-    if st.query_params.get("dataset") != dataset.name:
+    st.session_state["chosen"] = dataset.name
+    # On a busy machine Streamlit can drop the address that `switch_page` sets, so it is sent once more.
+    if st.session_state.pop("switched", False) or st.query_params.get("dataset") != dataset.name:
         st.query_params["dataset"] = dataset.name
     names = [each.name for each in store().datasets()]
-    st.selectbox(
+    # A widget for each dataset: a slow browser sends a shared one's old value back, which reads as a choice.
+    key = f"pick {dataset.stored.uid}"
+    st.container(key="picker").selectbox(
         "Dataset",
         names,
-        key="picker",
+        names.index(dataset.name),
+        key=key,
         label_visibility="collapsed",
-        on_change=lambda: choose(st.session_state["picker"]),
+        on_change=lambda: choose(st.session_state[key]),
     )
 
 
 def go(page: str, dataset: StoredDataset) -> None:
     """Open a page, such as "explore", on a dataset."""
-    st.session_state["chosen"] = dataset.name
+    st.session_state.update(chosen=dataset.name, switched=True)
     st.switch_page(f"pages/{page}.py", query_params={"dataset": dataset.name})
 
 
