@@ -28,6 +28,15 @@ def test_frames_come_with_their_class_and_snr(tmp_path_factory, frames, row):
         assert np.array_equal(recording.read(item.span).samples, SAMPLES[row])
 
 
+def test_frames_are_right_in_any_order_across_the_blocks_that_are_read_ahead(tmp_path):
+    pairs = np.random.default_rng(1).normal(size=(7, 10_000, 2)).astype(np.float32)
+    with opened(write(tmp_path, X=pairs)) as recording:
+        for row in (6, 2, 3, 3, 0, 5):
+            samples = recording.read(recording.items[row].span).samples
+            assert np.array_equal(samples.view(np.float32), pairs[row].ravel())
+            samples[:] = 0
+
+
 def test_classes_for_another_number_of_frames_are_refused(tmp_path):
     with pytest.raises(ReadError, match="each of 4 frames"), opened(write(tmp_path, X=PAIRS, Y=np.eye(3))):
         pass

@@ -9,6 +9,7 @@ import psutil
 
 from app import PAGES
 from sigsift import Workspace
+from sigsift.jobs.export import download_of
 from tests.benchmarks.processes import Measured, watching_memory
 from tests.benchmarks.suite import items
 from tests.benchmarks.suite.harness import Case, main
@@ -58,6 +59,10 @@ def opening(title, visit):
 
 
 def export(visit):
+    stored = visit.dataset.stored
+    for job in Workspace(stored.root).store.jobs.recent(stored.id, 1):
+        if job.task == "export" and (earlier := download_of(stored, job)):
+            earlier.unlink()  # or its button would pass for the new one
     visit.open("Export")
     visit.page.get_by_role("tab", name="Report and other formats").click()
     visit.page.get_by_text("Parquet", exact=True).first.click()
@@ -66,7 +71,6 @@ def export(visit):
 
     def action():
         start.click()
-        visit.page.wait_for_function("selector => !document.querySelector(selector)", arg=ready)
         visit.shows(ready)
 
     return visit.timed(action)
