@@ -17,7 +17,7 @@ from sigsift.progress import Progress
 from sigsift.readers import opened
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import Kind, Recording, Span
-from sigsift.store.files import RowWriter
+from sigsift.store.files import RowWriter, save_array
 from sigsift.store.items import SPAN
 from sigsift.store.sources import SourceFile
 from sigsift.views import VIEWERS
@@ -112,7 +112,7 @@ def _read_table(recording: Recording, folder: Path) -> tuple[np.ndarray, pd.Data
     spans["low"], spans["high"] = Span().low, Span().high
     content = table.frame.drop(columns=["label", "truth"], errors="ignore")
     if table.vectors is not None:
-        np.save(folder / "vectors.npy", table.vectors)
+        save_array(folder / "vectors.npy", table.vectors)
         content = pd.DataFrame(table.vectors[:, :16])
     if content.size:
         spans["fingerprint"] = pd.util.hash_pandas_object(content, index=False)
