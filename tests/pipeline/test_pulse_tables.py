@@ -1,11 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from sigsift import SigSiftError
+from sigsift.clusters.base import Space
+from sigsift.clusters.grid import AdaptiveGrid
+from sigsift.clusters.judging import resamples, stability
 from sigsift.pipeline.metadata import truth
 from sigsift.pipeline.timing import repetition
+from sigsift.progress import Context
 from sigsift.simulate.angles import SOURCES
 
 
@@ -18,6 +24,14 @@ def test_the_demo_gives_four_emitters_with_their_intervals(workspace):
     dataset = workspace.demo("angles")
     assert adjusted_rand_score(truth(dataset.stored), dataset.frame()["cluster"]) > 0.8
     assert sorted(intervals(dataset)) == pytest.approx(sorted(s.interval_s for s in SOURCES), rel=0.01)
+
+
+def test_a_resample_keeps_each_pulses_own_time():
+    times = np.arange(300.0)
+    points = np.random.default_rng(0).normal(size=(len(times), 2)) + 30 * (times % 2)[:, None]
+    parts = list(resamples(replace(Space.of(points), extras={"times": times}), 0))
+    assert all(np.array_equal(part.extras["times"], times[rows]) for rows, part in parts)
+    assert stability(AdaptiveGrid(timing=True), parts, Context()) > 0.5
 
 
 def test_five_columns_are_refused_with_a_way_out_and_timing_needs_times(workspace, tmp_path):

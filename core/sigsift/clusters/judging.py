@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from sigsift.clusters.base import Clusterer, Space
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.features.graph import neighbour_graph
 from sigsift.progress import Context
 
@@ -14,6 +14,9 @@ SAMPLE = 5000
 RESAMPLES = 3
 KEPT = 0.8
 """The share of the items in a resample."""
+
+_BY_ITEM = ("columns", "times")
+"""The extras that clusterers use and that have a row for each item."""
 
 Resample = tuple[np.ndarray, Space]
 
@@ -36,7 +39,7 @@ def resamples(space: Space, seed: int) -> Iterator[Resample]:
     for _ in range(RESAMPLES):
         rows = np.sort(rng.choice(pool, max(1, round(KEPT * len(pool))), replace=False))
         vectors, xy = space.vectors[rows], None if space.xy is None else space.xy[rows]
-        extras = {name: array[rows] if name == "columns" else array for name, array in space.extras.items()}
+        extras = {name: array[rows] if name in _BY_ITEM else array for name, array in space.extras.items()}
         yield rows, Space(vectors, neighbour_graph(vectors, seed=seed), xy, extras)
 
 
