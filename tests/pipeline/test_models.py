@@ -104,6 +104,12 @@ def test_a_run_in_a_models_features_follows_its_retraining(tables):
     assert tables.run("rows").stored.run().vectors.shape[1] == before - 1
 
 
+def test_a_name_that_cannot_be_a_folder_on_this_system_is_refused(tables, monkeypatch):
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    with pytest.raises(SigSiftError, match="cannot be called 'd:blobs'"):
+        tables.train("rows", "d:blobs")
+
+
 def test_too_few_labels_get_a_clear_message(workspace, tmp_path):
     write_rows(tmp_path / "rows.csv", CENTRES, labelled=False)
     dataset = workspace.run("rows", tmp_path / "rows.csv", map="pca")

@@ -7,6 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pathvalidate import is_valid_filename
+
 from sigsift.confinement import is_permitted, permitted
 from sigsift.errors import SigSiftError
 from sigsift.identify.card import CARD, Card
@@ -26,7 +28,9 @@ def model_place(root: Path, model: str | Path) -> Path:
     """Where a model is or would be. Text without a slash is a name in the workspace."""
     if isinstance(model, Path) or re.search(r"[/\\]|^\.\.?$", model.strip()):
         return Path(model).expanduser().resolve()
-    return root / "models" / clean_name(model, "model")
+    if not is_valid_filename(name := clean_name(model, "model"), platform="auto"):
+        raise SigSiftError(f"A model is kept in a folder, which cannot be called {name!r} here. Rename it.")
+    return root / "models" / name
 
 
 def find_model(root: Path, model: str | Path) -> Path:
@@ -43,6 +47,12 @@ def with_model_found(root: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
     named = {key: str(settings[key]) for key in ("model", "features.model") if key in settings}
     folders = {key: model_place(root, name) for key, name in named.items() if name.strip()}
     return {**settings, **{key: str(folder) for key, folder in folders.items() if (folder / CARD).is_file()}}
+
+
+def with_model_named(root: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The reverse, for a recipe that is stored, since the workspace may be moved."""
+    folder = Path(settings.get("features.model", ""))
+    return {**settings, "features.model": folder.name} if folder.parent == root / "models" else dict(settings)
 
 
 def check_place(folder: Path) -> None:
