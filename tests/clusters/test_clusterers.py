@@ -116,9 +116,9 @@ def test_items_outside_a_sample_take_their_nearest_label():
 
 @pytest.mark.parametrize("method", [elbow, gap_statistic, eigengap])
 def test_each_curve_suggests_the_number_of_blobs(method):
-    curve = method(BLOBS, 8)
+    curve = method(BLOBS)
     assert curve.suggested == 4
-    assert len(curve.ks) == len(curve.values) == 8
+    assert len(curve.ks) == len(curve.values) == 15
     assert method(BLOBS[:1]).suggested == method(np.ones((9, 2))).suggested == 1
 
 

@@ -46,8 +46,14 @@ def test_outputs_are_orthonormal():
 
 
 def test_training_lowers_the_loss():
-    losses = SpectralNetClustering(10, steps=120).fit(datasets.load_digits().data).losses_
-    assert losses[-10:].mean() < losses[:3].mean()
+    digits = datasets.load_digits().data
+    links = Space.of(digits).graph.affinity(SpectralNet.neighbours).tocoo()
+
+    def loss(steps):  # over all links: that of a batch scatters by more than training gains
+        outputs = SpectralNetClustering(10, steps=steps).fit_transform(digits)
+        return links.data @ np.square(outputs[links.row] - outputs[links.col]).sum(axis=1)
+
+    assert loss(120) < 0.99 * loss(1)
 
 
 @pytest.mark.parametrize("choose", ["auto", "elbow", "gap", "eigengap", "silhouette"])

@@ -5,7 +5,6 @@ from sklearn.datasets import make_blobs, make_circles
 from sigsift.features.graph import neighbour_graph
 from sigsift.features.rfi import RfiDescriptors
 from sigsift.identify import choosing
-from sigsift.identify.calibration import wilson_interval
 from sigsift.identify.geometry import geometry_of
 from sigsift.identify.spreading import Taught, spread
 from sigsift.progress import Context
@@ -114,14 +113,6 @@ def test_examples_are_of_their_class_nearest_first_and_never_the_item(blobs):
         apart = np.linalg.norm(geometry.vectors[rows] - geometry.vectors[item], axis=1)
         assert apart[0] > 0
         assert (np.diff(apart) >= 0).all()
-
-
-def test_the_interval_is_wilsons():
-    from scipy.stats import binomtest
-
-    for right, count in [(0, 5), (45, 50), (50, 50)]:
-        expected = binomtest(right, count).proportion_ci(method="wilson")
-        assert wilson_interval(right, count) == pytest.approx(expected, abs=1e-4)
 
 
 def test_three_labels_name_a_survey_although_stray_links_tie_some_faults_to_another_kind():

@@ -8,7 +8,7 @@ from sigsift.clusters.embedding import spectral_embedding
 from sigsift.clusters.sampling import thinned
 from sigsift.features.graph import neighbour_graph
 
-MOST = 15
+_MOST = 15
 _SAMPLE = 2000
 _REFERENCES = 5
 _NO_COST = 1e-9
@@ -22,10 +22,10 @@ class Curve:
     errors: np.ndarray | None = None
 
 
-def elbow(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+def elbow(vectors: np.ndarray, seed: int = 0) -> Curve:
     """The k-means cost. The suggestion lies furthest below the chord of its logarithm."""
     points = sample(vectors, _SAMPLE, seed)
-    ks = candidates(points, most)
+    ks = candidates(points)
     costs = _costs(points, ks, seed)
     if costs[-1] <= 2 * _NO_COST * costs[0]:
         return Curve(ks, costs, int(ks[costs.argmin()]))
@@ -33,13 +33,13 @@ def elbow(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
     return Curve(ks, costs, int(ks[(np.linspace(logs[0], logs[-1], len(ks)) - logs).argmax()]))
 
 
-def gap_statistic(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+def gap_statistic(vectors: np.ndarray, seed: int = 0) -> Curve:
     """How far the log cost lies below that of uniform points in the principal box (Tibshirani et al., 2001).
 
     The suggestion is the least k within one error of the largest gap.
     """
     points = sample(vectors, _SAMPLE // 2, seed)
-    ks = candidates(points, most)
+    ks = candidates(points)
     left, singular, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     sides, rng = np.ptp(left * singular, axis=0), np.random.default_rng(seed)
     uniform = np.log([_costs(rng.random(left.shape) * sides, ks, seed) for _ in range(_REFERENCES)])
@@ -48,10 +48,10 @@ def gap_statistic(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve
     return Curve(ks, gaps, int(ks[(gaps >= gaps.max() - errors[gaps.argmax()]).argmax()]), errors)
 
 
-def eigengap(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+def eigengap(vectors: np.ndarray, seed: int = 0) -> Curve:
     """The step from each eigenvalue of the graph's Laplacian to the next. The suggestion is the largest."""
     points = sample(vectors, _SAMPLE, seed)
-    ks = candidates(points, most)
+    ks = candidates(points)
     if len(points) < 3:
         return Curve(ks[:1], np.zeros(1), 1)
     affinity = neighbour_graph(points, 15).affinity(int(np.clip(np.sqrt(len(points)), 2, 15)))
@@ -62,13 +62,13 @@ def eigengap(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
     return Curve(ks, steps, int(ks[steps.argmax()] if steps.max() > 1e-6 else ks[-1]))
 
 
-def silhouette(vectors: np.ndarray, most: int = MOST, seed: int = 0) -> Curve:
+def silhouette(vectors: np.ndarray, seed: int = 0) -> Curve:
     """The mean silhouette of k-means, taken as 0 for one cluster. The suggestion is the highest."""
     from sklearn.cluster import KMeans
     from sklearn.metrics import pairwise_distances, silhouette_score
 
     points = sample(vectors, _SAMPLE // 2, seed)
-    ks, distances = candidates(points, most), pairwise_distances(points)
+    ks, distances = candidates(points), pairwise_distances(points)
     found = (KMeans(k, n_init=3, random_state=seed).fit_predict(points) for k in ks[1:])
     scores = np.array([0, *(silhouette_score(distances, labels, metric="precomputed") for labels in found)])
     return Curve(ks, scores, int(ks[scores.argmax()]))
@@ -82,9 +82,9 @@ def sample(vectors: np.ndarray, size: int, seed: int) -> np.ndarray:
     return np.asarray(thinned(vectors, size, seed), np.float64)
 
 
-def candidates(points: np.ndarray, most: int) -> np.ndarray:
-    """1, 2, ... up to `most`, the number of distinct points, and half the number of points."""
-    return np.arange(1, max(1, min(most, len(np.unique(points, axis=0)), len(points) // 2)) + 1)
+def candidates(points: np.ndarray) -> np.ndarray:
+    """1, 2, ... up to `_MOST`, the number of distinct points, and half the number of points."""
+    return np.arange(1, max(1, min(_MOST, len(np.unique(points, axis=0)), len(points) // 2)) + 1)
 
 
 def _costs(points: np.ndarray, ks: np.ndarray, seed: int) -> np.ndarray:

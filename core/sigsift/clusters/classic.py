@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 import numpy as np
 
 from sigsift.clusters.base import Clustering, Space
-from sigsift.clusters.choose_k import MOST, candidates, elbow
+from sigsift.clusters.choose_k import candidates, elbow
 from sigsift.clusters.sampling import thinned
 from sigsift.features.reduce import principal_components
 from sigsift.methods import Param
@@ -52,7 +52,7 @@ class GaussianMixture:
         k = min(self.k, len(np.unique(points, axis=0)))
         if not k:
             few = thinned(points, _CHOICE_SAMPLE, context.seed)
-            k = min(candidates(few, MOST), key=lambda k: self._fit(few, k, 1, context).bic(few))
+            k = min(candidates(few), key=lambda k: self._fit(few, k, 1, context).bic(few))
         return Clustering(self._fit(points, k, 3, context).predict(vectors))
 
     def _fit(self, points: np.ndarray, k: int, starts: int, context: Context) -> "mixture.GaussianMixture":

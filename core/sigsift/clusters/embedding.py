@@ -42,3 +42,8 @@ def spectral_embedding(affinity: sparse.csr_array, count: int, seed: int) -> tup
     for column, (_, members, vector) in enumerate(found):
         embedding[members, column] = vector
     return np.array([pair[0] for pair in found]), embedding
+
+
+def directions(rows: np.ndarray, digits: int) -> np.ndarray:
+    """Rows of unit length. They are rounded, so that equal items never part over the last digit."""
+    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)).round(digits)

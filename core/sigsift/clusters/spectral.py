@@ -8,7 +8,7 @@ import numpy as np
 from sigsift.clusters.auto import Auto
 from sigsift.clusters.base import Clustering, Space
 from sigsift.clusters.classic import Count, k_means
-from sigsift.clusters.embedding import spectral_embedding
+from sigsift.clusters.embedding import directions, spectral_embedding
 from sigsift.clusters.sampling import on_sample
 from sigsift.features.graph import NEIGHBOURS
 from sigsift.methods import Param
@@ -24,7 +24,7 @@ class Spectral:
     neighbours: Annotated[int, Param("Neighbours that each item is linked to.", 2, NEIGHBOURS)] = 15
 
     def cluster(self, space: Space, context: Context) -> Clustering:
-        k = self.k or int(Auto().cluster(space, context).labels.max()) + 1
+        k = self.k or automatic_count(space, context)
         return Clustering(on_sample(space, context.seed, lambda part: self._labels(part, k, context.seed)))
 
     def _labels(self, space: Space, k: int, seed: int) -> np.ndarray:
@@ -32,6 +32,8 @@ class Spectral:
         if n < 3 or not np.ptp(space.vectors, axis=0).any():
             return k_means(space.vectors, k, seed)
         affinity = space.graph.affinity(min(self.neighbours, max(2, n // 5)))
-        vectors = spectral_embedding(affinity, k, seed)[1]
-        rows = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return k_means(rows.round(5), k, seed)
+        return k_means(directions(spectral_embedding(affinity, k, seed)[1], 5), k, seed)
+
+
+def automatic_count(space: Space, context: Context) -> int:
+    return int(Auto().cluster(space, context).labels.max()) + 1

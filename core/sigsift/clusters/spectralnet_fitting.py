@@ -8,10 +8,11 @@ from scipy import sparse
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.metrics import pairwise_distances_argmin
 
-from sigsift.clusters.auto import Auto
 from sigsift.clusters.base import Space
 from sigsift.clusters.choose_k import CURVES, sample
+from sigsift.clusters.embedding import directions
 from sigsift.clusters.sampling import SAMPLE
+from sigsift.clusters.spectral import automatic_count
 from sigsift.clusters.spectralnet import SpectralNet
 from sigsift.clusters.spectralnet_nets import Network, fit_network, siamese_embedding
 from sigsift.features.graph import neighbour_graph
@@ -21,6 +22,7 @@ from sigsift.progress import Context, Progress
 _LANDMARKS = 256
 _ITEMS_PER_LANDMARK = 16
 _SIAMESE_STEPS = 400
+_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Model:
         return self.network.place((vectors - self.mean) / self.scale)
 
     def labels(self, outputs: np.ndarray) -> np.ndarray:
-        return pairwise_distances_argmin(_directions(outputs), self.centres)
+        return pairwise_distances_argmin(directions(outputs, _DIGITS), self.centres)
 
 
 class _WithoutCurve(Progress):
@@ -57,10 +59,10 @@ def fit(settings: SpectralNet, space: Space, context: Context) -> Model:
     affinity = _affinity(settings, space, points, scale, context)
     plan = _plan("Training SpectralNet", settings.steps, settings.batch, len(points))
     network, losses = fit_network(points, _landmarks(distinct, k, seed), affinity, k, plan, context)
-    directions = _directions(network.place(points))
-    k = min(k, len(np.unique(directions, axis=0)))
+    placed = directions(network.place(points), _DIGITS)
+    k = min(k, len(np.unique(placed, axis=0)))
     return Model(
-        mean, scale, network, KMeans(k, n_init=5, random_state=seed).fit(directions).cluster_centers_, losses
+        mean, scale, network, KMeans(k, n_init=5, random_state=seed).fit(placed).cluster_centers_, losses
     )
 
 
@@ -86,7 +88,7 @@ def _affinity(
 
 def _chosen(settings: SpectralNet, space: Space, context: Context) -> int:
     if settings.choose == "auto":
-        return int(Auto().cluster(space, context).labels.max()) + 1
+        return automatic_count(space, context)
     return CURVES[settings.choose](space.vectors, seed=context.seed).suggested
 
 
@@ -101,8 +103,3 @@ def _landmarks(distinct: np.ndarray, k: int, seed: int) -> np.ndarray:
     points = sample(distinct, _ITEMS_PER_LANDMARK * count, seed).astype(np.float32)
     start = kmeans_plusplus(points, count, random_state=seed, n_local_trials=1)[0]
     return KMeans(count, init=start, n_init=1, max_iter=3).fit(points).cluster_centers_
-
-
-def _directions(outputs: np.ndarray) -> np.ndarray:
-    """Rounded, so that equal items never part over the last digit."""
-    return (outputs / np.maximum(np.linalg.norm(outputs, axis=1, keepdims=True), 1e-12)).round(4)

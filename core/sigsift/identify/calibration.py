@@ -60,11 +60,3 @@ def fit_blend(scores: np.ndarray, codes: np.ndarray, usual: np.ndarray, surprise
 
     bounds = [(-5, 3)] + [(0, None)] * predictors + [(None, None)] * classes
     return blend(minimize(cost, centre, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x)
-
-
-def wilson_interval(right: int, count: int) -> tuple[float, float]:
-    """The 95% interval of a share, from a random sample. With no sample it is 0 to 1."""
-    z2 = 1.96**2
-    middle = (right + z2 / 2) / (count + z2)
-    half = np.sqrt(z2 * (right * (count - right) / max(count, 1) + z2 / 4)) / (count + z2)
-    return max(float(middle - half), 0.0), min(float(middle + half), 1.0)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sigsift.clusters.levels import members_of, thinned
+from sigsift.clusters.levels import members_of
+from sigsift.clusters.sampling import thinned
 from sigsift.features.graph import Graph
 from sigsift.identify.geometry import Geometry, distances
 from sigsift.identify.spreading import Taught

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.identify.calibration import softmax
 from sigsift.identify.geometry import Geometry
 from sigsift.identify.scoring import held_out_folds

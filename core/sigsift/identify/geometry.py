@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sigsift.clusters.tree import membership
 from sigsift.features.graph import Graph
 from sigsift.features.reduce import principal_components
 
@@ -54,13 +55,13 @@ def geometry_of(vectors: np.ndarray, graph: Graph) -> Geometry:
     steps = graph.affinity(k).astype(np.float32) if n > 1 else sparse.csr_array(np.ones((1, 1), np.float32))
     degrees = steps @ np.ones(n, np.float32)
     steps.data /= np.repeat(degrees, np.diff(steps.indptr))
-    member = sparse.csr_array((np.ones(n, np.float32), _cells(graph.indices[:, :k]), np.arange(n + 1)))
+    member = membership(_cells(graph.indices[:, :k])).astype(np.float32)
     shares = steps @ member
     links = ((member.T * degrees).tocsr() @ shares).toarray().astype(np.float64)
     vectors = principal_components(vectors, _COMPONENTS)
-    vectors = _unit(vectors - vectors[:: 1 + n // 20_000].mean(axis=0, dtype=np.float64).astype(np.float32))
+    vectors = to_unit(vectors - vectors[:: 1 + n // 20_000].mean(axis=0, dtype=np.float64).astype(np.float32))
     return Geometry(
-        vectors, _unit(steps @ vectors + 0.5 * vectors), steps, shares, links, degrees, _green(links)
+        vectors, to_unit(steps @ vectors + 0.5 * vectors), steps, shares, links, degrees, _green(links)
     )
 
 
@@ -76,7 +77,8 @@ def laplacian(links: np.ndarray) -> np.ndarray:
     return np.diag(links.sum(axis=1)) - links
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def to_unit(vectors: np.ndarray) -> np.ndarray:
+    """Scaled in place to a mean square length of 1."""
     vectors /= np.sqrt(np.vecdot(vectors, vectors).mean()) or 1
     return vectors
 

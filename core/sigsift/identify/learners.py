@@ -9,6 +9,7 @@ import numpy as np
 from sigsift.features.base import Features
 from sigsift.features.reduce import principal_components
 from sigsift.identify.calibration import Blend, fit_blend
+from sigsift.identify.geometry import to_unit
 from sigsift.identify.scoring import Folds
 from sigsift.methods import Registry
 from sigsift.progress import Context
@@ -105,8 +106,7 @@ class Learner:
 def sharpened(verdicts: Verdicts, detail: np.ndarray) -> np.ndarray:
     """Each class in a corner of its own, and the unknowns in another, where their `detail` spreads them."""
     unknown = verdicts.unknown[:, None]
-    detail = detail - detail.mean(axis=0)
-    detail /= np.sqrt(np.vecdot(detail, detail).mean()) or 1
+    detail = to_unit(detail - detail.mean(axis=0))
     chances = verdicts.probabilities
     corners = np.eye(chances.shape[1])[chances.argmax(axis=1)] * (1 - _LEANING) + chances * _LEANING
     parts = [corners * ~unknown, unknown, detail * np.where(unknown, 1, _KNOWN_DETAIL)]

@@ -3,7 +3,6 @@
 import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import xxhash
@@ -11,11 +10,8 @@ import xxhash
 from sigsift.errors import SigSiftError
 from sigsift.identify.card import Card, read_card
 from sigsift.identify.intake import Intake
-from sigsift.identify.learners import LEARNERS, Learner, Verdicts, Weights
+from sigsift.identify.learners import LEARNERS, Learner, Weights
 from sigsift.methods import build
-from sigsift.progress import Progress
-
-_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -24,14 +20,6 @@ class Model:
     intake: Intake
     learner: Learner
     weights: Weights
-
-    def judge(self, embedded: Any, progress: Progress | None = None) -> Verdicts:
-        """From what the front end embedded, or from a `Table`."""
-        rows, parts = self.intake.rows(embedded), []
-        for at in range(0, len(rows), _BLOCK):
-            (progress or Progress()).step("Identifying", at, len(rows))
-            parts.append(self.learner.judge(self.weights, rows[at : at + _BLOCK]).packed())
-        return Verdicts.unpacked(np.concatenate(parts), len(self.card.classes))
 
 
 def serialised(weights: Weights) -> tuple[bytes, str]:

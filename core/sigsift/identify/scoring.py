@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_FOLDS = 5
 BY_RECORDING = "Scored on held-out recordings."
 BY_ITEM = (
     "Scored on held-out items, as too few classes have labels in more than one recording. "
@@ -29,8 +30,8 @@ class Folds:
             yield np.flatnonzero(self.fold != fold), np.flatnonzero(self.fold == fold)
 
 
-def held_out_folds(codes: np.ndarray, groups: np.ndarray, count: int = 5, seed: int = 0) -> Folds:
-    """Up to `count` folds of items with class `codes`, each of the `groups` (recordings) whole in one.
+def held_out_folds(codes: np.ndarray, groups: np.ndarray, seed: int = 0) -> Folds:
+    """Up to five folds of items with class `codes`, each of the `groups` (recordings) whole in one.
 
     A class that lies within one group cannot be held out by group, so its items are dealt out singly.
     """
@@ -41,22 +42,22 @@ def held_out_folds(codes: np.ndarray, groups: np.ndarray, count: int = 5, seed: 
     spread = np.bincount(pairs % max(len(classes), 1), minlength=len(classes)) > 1
     rng = np.random.default_rng(seed)
     fold = np.full(len(codes), -1)
-    fold[spread[codes]] = _deal_groups(codes[spread[codes]], groups[spread[codes]], count, rng)
+    fold[spread[codes]] = _deal_groups(codes[spread[codes]], groups[spread[codes]], rng)
     singly = [code for code in np.flatnonzero(sizes > 1) if len(np.unique(fold[codes == code])) == 1]
     for code in singly:
-        fold[codes == code] = (rng.permutation(sizes[code]) + code) % count
+        fold[codes == code] = (rng.permutation(sizes[code]) + code) % _FOLDS
     says = BY_RECORDING if not singly else BY_ITEM if len(singly) == (sizes > 1).sum() else PARTLY_BY_ITEM
     return Folds(fold, says)
 
 
-def _deal_groups(codes: np.ndarray, groups: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def _deal_groups(codes: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Largest first, each group joins the fold that holds least of its classes."""
     if not len(codes):
         return codes
     groups = np.unique(groups, return_inverse=True)[1]
     members = np.split(codes[np.argsort(groups, kind="stable")], np.cumsum(np.bincount(groups))[:-1])
     share = 1 / np.maximum(np.bincount(codes), 1)
-    held, home = np.zeros((len(share), count)), np.zeros(len(members), int)
+    held, home = np.zeros((len(share), _FOLDS)), np.zeros(len(members), int)
     for group in np.lexsort((rng.random(len(members)), -np.bincount(groups))):
         own = members[group]
         # The small second term sends a group to the emptiest of the folds that suit it equally.

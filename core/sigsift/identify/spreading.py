@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.identify.calibration import fit_blend
 from sigsift.identify.discriminant import discriminant_scores
 from sigsift.identify.geometry import Geometry, distances

@@ -12,6 +12,11 @@ def loudness(variance: np.ndarray, count: np.ndarray | float) -> np.ndarray:
     return (np.cbrt(variance) - 1 + scatter) / np.sqrt(scatter)
 
 
+def harmonic_power(profiles: np.ndarray) -> np.ndarray:
+    """From the first harmonic up."""
+    return np.abs(fft.rfft(profiles)[..., 1 : (profiles.shape[-1] + 1) // 2]) ** 2
+
+
 def structure(profiles: np.ndarray) -> np.ndarray:
     """Of the best spike, hump or tone in each profile (..., bins), allowing for how many were tried."""
     bins = profiles.shape[-1]
@@ -20,7 +25,7 @@ def structure(profiles: np.ndarray) -> np.ndarray:
         sums, width = sums + np.roll(sums, width, axis=-1), 2 * width
         best = np.maximum(best, np.abs(sums).max(axis=-1) / np.float32(np.sqrt(width * (1 - width / bins))))
     spike = special.log_ndtr(-best.astype(np.float64)) + np.log(7 * bins)
-    power = np.abs(fft.rfft(profiles)[..., 1 : (bins + 1) // 2]).max(axis=-1, initial=0) ** 2 / bins
+    power = harmonic_power(profiles).max(axis=-1, initial=0) / bins
     chance = np.minimum(spike, np.log(bins / 2) - power) + np.log(2)
     # The chance that any trial does so well, from the expected number that do.
     return -special.ndtri_exp(np.minimum(chance - np.log1p(np.exp(chance)), -1e-9))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import fft, ndimage
+from scipy import ndimage
 
 from sigsift.features.levels import running_median
 from sigsift.features.residual import mean_square, residual
-from sigsift.masks.evidence import loudness
+from sigsift.masks.evidence import harmonic_power, loudness
 from sigsift.masks.fitting import Cube, fit
 from sigsift.readers.folding import rotate
 from sigsift.signals import Fold
@@ -42,7 +42,7 @@ def find_tones(fold: Fold) -> tuple[float, ...]:
         return ()
     views = [values.sum(axis=1), values.sum(axis=0), cells[:: len(cells) // _MOST_PROFILES + 1]]
     views = [_unit(view[view.any(axis=1)]) for view in views]
-    floors = [_floor(_power(view).mean(axis=0)) for view in views]
+    floors = [_floor(harmonic_power(view).mean(axis=0)) for view in views]
     tones: list[float] = []
     while len(tones) < _MOST_TONES:
         basis = np.linalg.qr(_waves(np.array(tones), values.shape[2]))[0].astype(np.float32)
@@ -55,14 +55,9 @@ def find_tones(fold: Fold) -> tuple[float, ...]:
     return tuple(tones)
 
 
-def _power(profiles: np.ndarray) -> np.ndarray:
-    """From the first harmonic up."""
-    return np.abs(fft.rfft(profiles)[..., 1 : (profiles.shape[-1] + 1) // 2]) ** 2
-
-
 def _drowned(values: np.ndarray) -> np.ndarray:
     """Loud profiles that are no tone. Their red noise would pass for several."""
-    power = _power(values)
+    power = harmonic_power(values)
     in_line = (power[..., 1:-1] + power[..., 2:]).max(axis=-1)
     return (mean_square(values) > 3) & (in_line < power.sum(axis=-1) / 2)
 
@@ -87,7 +82,7 @@ def _waves(cycles: np.ndarray, bins: int) -> np.ndarray:
 
 def _lines(profiles: np.ndarray, floor: np.ndarray, known: list[float]) -> np.ndarray:
     """The sigmas by which each harmonic, away from the `known` tones, stands above the floor."""
-    ratio = _power(profiles).mean(axis=0) / floor
+    ratio = harmonic_power(profiles).mean(axis=0) / floor
     harmonics = np.arange(1, len(ratio) + 1)
     # The floor is unsure at the lowest harmonics, and one cycle a turn cannot be told from a broad pulse.
     least = np.select([harmonics == 1, harmonics == 2, harmonics <= 4], [np.inf, 10, 3], _LEAST_RATIO)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.errors import SigSiftError
 from sigsift.identify.scoring import Confusion, confusion, held_out_folds
 from sigsift.identify.spreading import Taught, spread

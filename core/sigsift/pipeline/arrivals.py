@@ -37,7 +37,7 @@ class Arrivals:
             self.waiting[path] = stamp, since
             if now - since >= self.settle:
                 settled.append(found)
-        busy = _open_for_writing() if settled else set()
+        busy = _open_for_writing() if settled and psutil.LINUX else set()
         ready = [found for found in settled if busy.isdisjoint(_parts(found.source.path))]
         self._given |= {found.source.path: self.waiting.pop(found.source.path)[0] for found in ready}
         return ready
@@ -57,8 +57,8 @@ def _stamp(path: Path) -> str | None:
 
 
 def _open_for_writing() -> set[Path]:
-    """As far as the system says: Linux does, for this user's programs."""
+    """By this user's programs. Only Linux says; elsewhere asking is slow and tells nothing."""
     files = (
         file for process in psutil.process_iter(["open_files"]) for file in process.info["open_files"] or ()
     )
-    return {Path(file.path) for file in files if getattr(file, "mode", "r") != "r"}
+    return {Path(file.path) for file in files if file.mode != "r"}

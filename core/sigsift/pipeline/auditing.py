@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sigsift.errors import SigSiftError
-from sigsift.identify.calibration import wilson_interval
 from sigsift.pipeline.identifying import identify, refreshed, unseen
 from sigsift.pipeline.naming import counted
 from sigsift.store.dataset import StoredDataset
@@ -32,9 +31,14 @@ class Audit:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """95%. An item that has not been named yet may turn out either way."""
-        low = wilson_interval(self.right, self.drawn)[0]
-        return low, wilson_interval(self.right + self.drawn - self.answered, self.drawn)[1]
+        """Wilson's, at 95%. An item that has not been named yet may turn out either way."""
+        from scipy.stats import binomtest
+
+        worst, best = (
+            binomtest(right, self.drawn).proportion_ci(method="wilson")
+            for right in (self.right, self.right + self.drawn - self.answered)
+        )
+        return float(worst.low), float(best.high)
 
     def __str__(self) -> str:
         low, high = self.interval

@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from sigsift.errors import SigSiftError
-from sigsift.exports.names import file_name
 from sigsift.methods import Param, build
 from sigsift.pipeline.restoring import Field, in_workspace, shared_out
 from sigsift.pipeline.restoring_files import extension, read_beam, read_plane
 from sigsift.pipeline.restoring_sets import read_antennas, read_sky
+from sigsift.pipeline.uploads import upload_name
 from sigsift.progress import Progress
 from sigsift.readers.options import ReadOptions
 from sigsift.restore import RESTORERS
@@ -51,7 +51,7 @@ class Trial:
     def keep(self, role: Role, name: str, content: bytes) -> None:
         """Hold an input under its own name, which messages use."""
         (self.folder / role).mkdir()
-        (self.folder / role / file_name(name)).write_bytes(content)
+        (self.folder / role / upload_name(name)).write_bytes(content)
 
     def input(self, role: Role) -> Path | None:
         return next((self.folder / role).glob("*"), None)

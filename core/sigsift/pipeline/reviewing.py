@@ -91,13 +91,12 @@ def _wrong(dataset: StoredDataset, now: Snapshot) -> np.ndarray:
 
 def _looked_at_again(dataset: StoredDataset) -> np.ndarray:
     """A mask of the items whose own label a person has since confirmed or corrected, one by one."""
-    actions = list(dataset.ledger.actions())
-    undone = {action.detail["target"]: action.op == "undo" for action in actions if "target" in action.detail}
     named, again = np.zeros((2, dataset.count()), bool)
-    for action in actions:
-        if action.op == "label" and action.detail["origin"] != "cluster" and not undone.get(action.id):
-            again[action.numbers] = named[action.numbers] & (len(action.numbers) == 1)
-            named[action.numbers] = True
+    for entry in dataset.ledger.log.standing(["label"], dataset.ledger.version):
+        if entry.detail["origin"] != "cluster":
+            numbers = entry.numbers
+            again[numbers] = named[numbers] & (len(numbers) == 1)
+            named[numbers] = True
     return again
 
 

@@ -12,29 +12,23 @@ from sigsift.store.runs import Run
 
 def arrivals(dataset: StoredDataset) -> tuple[np.ndarray, str] | None:
     """Each item's time of arrival on its own file's clock, and the unit; None if there is no such thing."""
+    return dataset.memo("arrivals", dataset.revision, lambda: _arrivals(dataset))
 
-    def find() -> tuple[np.ndarray, str] | None:
-        from sigsift.features.column_roles import time_column
 
-        facts = dataset.items.facts
-        if dataset.kind == "iq":
-            if "time_s" in facts:
-                return facts["time_s"].to_numpy(float), "s"
-            spans = dataset.items.spans
-            return (
-                (spans["start"].astype(float), "samples")
-                if (spans["stop"] - spans["start"] > 1).all()
-                else None
-            )
-        if dataset.kind != "table" or (name := time_column(facts.drop(columns="truth"))) is None:
-            return None
-        if facts[name].dtype.kind == "M":
-            return (facts[name] - facts[name].min()).dt.total_seconds().to_numpy(), "s"
-        return facts[name].to_numpy(float, na_value=np.nan), "s" if name.lower().endswith(
-            "_s"
-        ) else f"({name})"
+def _arrivals(dataset: StoredDataset) -> tuple[np.ndarray, str] | None:
+    from sigsift.features.column_roles import time_column
 
-    return dataset.memo("arrivals", dataset.revision, find)
+    facts, spans = dataset.items.facts, dataset.items.spans
+    if dataset.kind == "iq" and "time_s" in facts:
+        return facts["time_s"].to_numpy(float), "s"
+    if dataset.kind == "iq" and (spans["stop"] - spans["start"] > 1).all():
+        return spans["start"].astype(float), "samples"
+    if dataset.kind != "table" or (name := time_column(facts.drop(columns="truth"))) is None:
+        return None
+    if facts[name].dtype.kind == "M":
+        return (facts[name] - facts[name].min()).dt.total_seconds().to_numpy(), "s"
+    unit = "s" if name.lower().endswith("_s") else f"({name})"
+    return facts[name].to_numpy(float, na_value=np.nan), unit
 
 
 def _by_file(dataset: StoredDataset, numbers: np.ndarray, times: np.ndarray) -> list[np.ndarray]:

@@ -17,6 +17,8 @@ _BLIND = 0.25
 _DIVERGED = 2
 """The residual's peak over its lowest so far, past which the beam cannot be the image's."""
 
+Smoothing = Annotated[float, Param("Smooth the components by this share of the restoring beam's width", 0, 2)]
+
 
 @dataclass(frozen=True)
 class Hogbom(Restorer):
@@ -25,9 +27,7 @@ class Hogbom(Restorer):
     gain: Annotated[float, Param("The share of the peak that each step removes", 0.001, 1)] = 0.1
     threshold: Annotated[float, Param("Stop when the peak is this many times the noise", 0.5, 100)] = 3.0
     iterations: Annotated[int, Param("The most steps", 1, 10_000_000)] = 10_000
-    smoothing: Annotated[
-        float, Param("Smooth the components by this share of the restoring beam's width", 0, 2)
-    ] = 0.5
+    smoothing: Smoothing = 0.5
 
     def widths(self, beam: Beam) -> list[float]:
         """Of the components, as a Gaussian's sigma in pixels."""
@@ -60,11 +60,8 @@ class Hogbom(Restorer):
                 progress.step(self.title, step, self.iterations)
                 if scratch[at] < lowest:
                     lowest, best = scratch[at], found.copy()
-                if (
-                    not self.threshold * sum(gauge.measure(residuals[0])) ** 0.5
-                    < scratch[at]
-                    < _DIVERGED * lowest
-                ):
+                noise = sum(gauge.measure(residuals[0])) ** 0.5
+                if not self.threshold * noise < scratch[at] < _DIVERGED * lowest:
                     break
             scale, row, column = at
             flux = self.gain * residuals[at] * weights[scale]
@@ -80,9 +77,7 @@ class Hogbom(Restorer):
 class MultiScale(Hogbom):
     title = "Multi-scale CLEAN"
 
-    smoothing: Annotated[
-        float, Param("Smooth the components by this share of the restoring beam's width", 0, 2)
-    ] = 0.25
+    smoothing: Smoothing = 0.25
     scales: Annotated[int, Param("Points, then Gaussians that double from half the beam's width", 2, 8)] = 5
 
     def widths(self, beam: Beam) -> list[float]:

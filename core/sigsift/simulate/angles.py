@@ -10,6 +10,7 @@ from sigsift.simulate import Truth
 
 FALSE_ALARM = "False alarm"
 DURATION_S = 1.0
+_FALSE_ALARMS = 500
 _SCATTER_AT_0_DB_DEG = 0.9
 """An angle's error falls with the square root of the signal-to-noise ratio."""
 
@@ -30,12 +31,12 @@ SOURCES = (
 )
 
 
-def arrivals(rng: np.random.Generator, false_alarms: int = 500) -> tuple[np.ndarray, np.ndarray]:
+def arrivals(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """(pulses, 3) time in seconds, azimuth and elevation, by time; and each one's source, or -1.
 
     The sector straddles north, so azimuths lie on both sides of 0.
     """
-    parts = [rng.uniform((0, -55, 0), (DURATION_S, 55, 60), (false_alarms, 3))]
+    parts = [rng.uniform((0, -55, 0), (DURATION_S, 55, 60), (_FALSE_ALARMS, 3))]
     for source in SOURCES:
         times = np.arange(rng.uniform(0, source.interval_s), DURATION_S, source.interval_s)
         times = times[rng.random(len(times)) > 0.05]

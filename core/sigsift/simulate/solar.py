@@ -11,6 +11,7 @@ from sigsift.signals import Spectrogram
 from sigsift.simulate import Truth
 
 DURATION_S = 900.0
+_CHANNELS, _TIMES = _SHAPE = (100, 450)
 _BANDS_MHZ = ((20, 90), (45, 160), (25, 180), (45, 400))
 _DIGITS_PER_DB = 255 / 2500 * 25.4
 """CALLISTO's detector gives 25.4 mV a decibel, and its 255 digits span 2500 mV."""
@@ -68,22 +69,17 @@ BURSTS: dict[str, Callable[[np.random.Generator, np.ndarray, np.ndarray], np.nda
 """Each gives flux (channels, times) of order 1, from a column of MHz and a row of seconds."""
 
 
-def solar_spectrogram(
-    rng: np.random.Generator,
-    label: str,
-    shape: tuple[int, int] = (100, 450),
-    strength_db: float | None = None,
-) -> Spectrogram:
+def solar_spectrogram(rng: np.random.Generator, label: str, strength_db: float | None = None) -> Spectrogram:
     """A quarter of an hour in digits. `label` is a key of `BURSTS`; it peaks `strength_db` above the sky."""
     low, high = _BANDS_MHZ[rng.integers(len(_BANDS_MHZ))]
-    freq, time = np.linspace(low, high, shape[0]), np.arange(shape[1]) * DURATION_S / shape[1]
+    freq, time = np.linspace(low, high, _CHANNELS), np.arange(_TIMES) * DURATION_S / _TIMES
     strength_db = np.exp(rng.uniform(*np.log(_STRENGTHS_DB))) if strength_db is None else strength_db
     burst = BURSTS[label](rng, freq[:, None], time)
-    power = 1 + burst * (10 ** (strength_db / 10) - 1) / (burst.max() or 1) + _interference(rng, shape)
-    bandpass = rng.uniform(40, 52) + rng.uniform(1, 4) * _wander(rng, shape[0], 8)
-    bandpass += rng.uniform(0, 0.6) * rng.standard_normal(shape[0])
-    gain = rng.uniform(0, 0.05) * _wander(rng, shape[1], 4)
-    noise = rng.uniform(0.1, 0.3) * rng.standard_normal(shape)
+    power = 1 + burst * (10 ** (strength_db / 10) - 1) / (burst.max() or 1) + _interference(rng)
+    bandpass = rng.uniform(40, 52) + rng.uniform(1, 4) * _wander(rng, _CHANNELS, 8)
+    bandpass += rng.uniform(0, 0.6) * rng.standard_normal(_CHANNELS)
+    gain = rng.uniform(0, 0.05) * _wander(rng, _TIMES, 4)
+    noise = rng.uniform(0.1, 0.3) * rng.standard_normal(_SHAPE)
     decibels = 10 * np.log10(power) + bandpass[:, None] + gain + noise
     digits = np.rint(decibels * _DIGITS_PER_DB).clip(0, 255)
     return Spectrogram(digits.astype(np.float32), freq, time, "digits")
@@ -123,16 +119,16 @@ def write_callisto(path: Path, signal: Spectrogram, date: datetime) -> None:
     fits.HDUList([image, fits.BinTableHDU.from_columns(columns)]).writeto(path, overwrite=True)
 
 
-def _interference(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+def _interference(rng: np.random.Generator) -> np.ndarray:
     """Transmitters that fade or switch on and off, and at times lightning, in units of the sky's power."""
-    power = np.zeros(shape)
-    for channel in rng.integers(shape[0], size=rng.integers(1, 9)):
-        fading = _wander(rng, shape[1], int(rng.integers(5, 80)))
+    power = np.zeros(_SHAPE)
+    for channel in rng.integers(_CHANNELS, size=rng.integers(1, 9)):
+        fading = _wander(rng, _TIMES, int(rng.integers(5, 80)))
         level = fading > rng.uniform(0, 1.5) if rng.random() < 0.4 else np.exp(0.1 * fading)
         power[channel : channel + rng.integers(1, 3)] += 10 ** rng.uniform(-0.8, 1) * level
     if rng.random() < 0.3:
-        for step in rng.integers(shape[1], size=rng.integers(1, 5)):
-            power[:, step] += 10 ** rng.uniform(-1.2, -0.3) * np.exp(0.5 * _wander(rng, shape[0], 6))
+        for step in rng.integers(_TIMES, size=rng.integers(1, 5)):
+            power[:, step] += 10 ** rng.uniform(-1.2, -0.3) * np.exp(0.5 * _wander(rng, _CHANNELS, 6))
     return power
 
 
