@@ -108,14 +108,14 @@ def job_running(store, table):
         store.jobs.cancel(job)
 
 
-def an_hour(browser, app, dataset, minutes):
+def an_hour(browser, app, dataset, rounds):
     """The first quarter warms caches and allocators, so growth is from the second quarter to the last."""
     server, held, actions = psutil.Process(app.process.pid), [], 0
     with new_page(browser) as page:
         page.goto(f"{app.url}/explore?dataset={dataset.name}")
         page.locator(".grid .cell").first.wait_for()
-        for minute in range(minutes):
-            actions += label_for_a_while(page, minute)
+        for turn in range(rounds):
+            actions += label_for_a_while(page, turn)
             held.append(server.memory_info().rss / 1e6)
     quarters = [statistics.median(part) for part in np.array_split(held, 4)]
     steps = ", ".join(f"{each:.0f}" for each in quarters)
@@ -142,7 +142,7 @@ def tables(browser, folder, options):
         with job_running(store, table):
             ours, atlas = our_times(browser, app, large), atlas_reload(browser, options.atlas, large, folder)
         yield from compared(f"{about}, while a job runs", ours, atlas)
-        yield Row("Growth of the server", about, an_hour(browser, app, large, options.minutes))
+        yield Row("Growth of the server", about, an_hour(browser, app, large, options.rounds))
         yield Row("Peak of the server in all this", about, Result(megabytes=max(megabytes)))
 
 
@@ -153,9 +153,7 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the simulated table")
     parser.add_argument("--workspace", type=Path, help="use a copy of its largest analysed dataset instead")
     parser.add_argument("--atlas", default=shutil.which("embedding-atlas"), help="Embedding Atlas's command")
-    parser.add_argument(
-        "--minutes", type=int, default=48, help="of labelling, at 60 actions each and no pauses"
-    )
+    parser.add_argument("--rounds", type=int, default=32, help="of labelling, at 100 actions each")
     parser.add_argument("--only", choices=["demo", "tables"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:

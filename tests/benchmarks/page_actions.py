@@ -24,6 +24,12 @@ _NOTE_DRAWING = """(() => {
   note(CanvasRenderingContext2D, "putImageData", ({ canvas }) => canvas.matches(".map > canvas"));
   note(WebGL2RenderingContext, "drawArrays", (gl, [mode, , count]) => mode === gl.POINTS && count > 0);
 })()"""
+_NAME_ITEMS = """async (count) => {
+  while (count--) {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "1", bubbles: true }));
+    if (count % 10 == 0) await new Promise((later) => setTimeout(later));
+  }
+}"""
 _TITLE = "document.querySelector('.card h2').textContent"
 _LOADED = "[...document.querySelectorAll('{} img')].every((image) => image.naturalWidth)"
 _GALLERY = f"!document.querySelector('.grid.stale, .grid .cell:empty') && {_LOADED.format('.grid')}"
@@ -111,6 +117,7 @@ def _turn(page, dataset, turn):
         page.locator(".cluster").nth(turn),
         page.get_by_label("Colour by").locator("option").count() - 1,
     )
+    page.locator(".cluster").last.click()
     yield (
         "Lasso",
         _timed(page, "pointerup", f"{_TITLE} == 'Lasso'", lambda: lasso(page, 0.01, 0.01, 0.6, 0.98)),
@@ -136,7 +143,7 @@ def time_actions(page, dataset, turns=3):
 
 
 def label_for_a_while(page, turn):
-    """A minute's work without its pauses: a group, 55 single items and undoing. Returns how many actions."""
+    """Two minutes' work without pauses: a group, 95 single items and undoing. Returns how many actions."""
     rng = np.random.default_rng(turn)
     lasso(page, 0.01, 0.01, *rng.uniform(0.5, 0.9, 2))
     page.wait_for_function(f"{_TITLE} == 'Lasso'")
@@ -148,8 +155,8 @@ def label_for_a_while(page, turn):
     page.get_by_label("Name", exact=True).focus()
     page.wait_for_function(SETTLED)
     page.keyboard.press("ArrowRight")
-    page.keyboard.type("1" * 55)
+    page.evaluate(_NAME_ITEMS, 95)
     for keys in ("Control+z", "Control+z", "Control+Shift+z"):
         page.keyboard.press(keys)
     saved(page)
-    return 60
+    return 100

@@ -183,6 +183,13 @@ def test_an_action_that_the_browser_has_no_room_for_is_said_to_be_at_risk(page, 
     assert dataset.frame()["label"].count() == 12
 
 
+def test_a_change_of_theme_leaves_one_copy_of_the_page(page, dataset):
+    page.evaluate("document.querySelector('.sift').classList.add('earlier')")
+    page.emulate_media(color_scheme="dark")
+    page.locator(".sift:not(.earlier) .grid .cell").first.wait_for()
+    expect(page.locator(".sift")).to_have_count(1)
+
+
 def test_a_read_only_app_offers_nothing_that_writes(app, page, dataset):
     with App(app.workspace.store.root, options=["--read-only"]) as demo:
         open_explore(page, demo, f"?dataset={dataset.name}")
