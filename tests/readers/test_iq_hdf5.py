@@ -42,5 +42,20 @@ def test_classes_for_another_number_of_frames_are_refused(tmp_path):
         pass
 
 
+def test_a_file_can_be_open_twice_at_once(tmp_path):
+    path = write(tmp_path, X=PAIRS)
+    with opened(path) as first, opened(path) as second:
+        assert np.array_equal(
+            first.read(first.items[1].span).samples, second.read(second.items[1].span).samples
+        )
+
+
+def test_frames_in_another_file_are_not_followed(tmp_path):
+    (tmp_path / "other").mkdir()
+    path = write(tmp_path, X=h5py.ExternalLink(str(write(tmp_path / "other", X=PAIRS)), "X"))
+    with pytest.raises(ReadError, match="no spectra, IQ samples or table"), opened(path):
+        pass
+
+
 def test_damage_gives_data_or_a_refusal(tmp_path):
     check_survives_damage(write(tmp_path, X=PAIRS, Y=np.eye(4)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from sigsift.errors import ReadError
 from sigsift.readers import sigproc
+from sigsift.readers.hdf5_files import is_hdf5, is_own_array, open_hdf5
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.packed import summed
 from sigsift.readers.source import Source
@@ -19,25 +20,19 @@ _MAX_UNWRITTEN = 10_000
 
 
 def kinds(source: Source) -> tuple[Kind, ...]:
-    if not source.head.startswith(b"\x89HDF\r\n\x1a\n"):
+    if not is_hdf5(source):
         return ()
-    import h5py
-
-    with h5py.File(source.path, locking=False) as file:
+    with open_hdf5(source) as file:
         return ("spectrogram",) if _plain(file.attrs.get("CLASS")) == "FILTERBANK" else ()
 
 
 def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
-    import h5py
-    import hdf5plugin  # noqa: F401  (registers the bitshuffle filter)
-
-    # The file closes when the last reference to `data` goes.
-    file = h5py.File(source.path, locking=False, rdcc_nbytes=_CACHE_BYTES)
-    data = file["data"] if isinstance(file.get("data", getlink=True), h5py.HardLink) else None
-    if not isinstance(data, h5py.Dataset) or data.ndim != 3 or data.dtype.kind not in "uif":
+    file = open_hdf5(source, _CACHE_BYTES)  # Closes when the last reference to `data` goes.
+    data = file.get("data")
+    if not is_own_array(data, file) or data.nbytes > max(1 << 30, _MAX_UNWRITTEN * source.size):
+        raise ReadError("It has no array 'data' stored in the file itself. Write it again with blimpy.")
+    if data.ndim != 3 or data.dtype.kind not in "uif":
         raise ReadError("It has no real array 'data' of (time, feed, frequency). Write it again with blimpy.")
-    if data.external or data.is_virtual or data.nbytes > max(1 << 30, _MAX_UNWRITTEN * source.size):
-        raise ReadError("Its array 'data' is not stored in the file itself. Write it again with blimpy.")
     header = {name: _plain(value) for name, value in data.attrs.items()}
     sigproc.require(header, "tsamp")
     steps, count, channels = data.shape

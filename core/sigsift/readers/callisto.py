@@ -7,6 +7,7 @@ import numpy as np
 
 from sigsift.errors import ReadError
 from sigsift.readers.fits_common import Hdu, Header, primary_header, read_hdus
+from sigsift.readers.fits_image import pixel_type
 from sigsift.readers.limits import MAX_PIXELS, check_count
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.packed import Packing
@@ -14,7 +15,6 @@ from sigsift.readers.source import Source
 from sigsift.readers.spectra import in_order, tabulated
 from sigsift.signals import Kind, Recording
 
-_TYPES = {8: "u1", 16: ">i2", 32: ">i4", 64: ">i8", -32: ">f4", -64: ">f8"}
 _RAMP_STEPS = 64
 """A row that counts up by one digit for this long, but for wrapping, is the receiver's test pattern."""
 
@@ -33,9 +33,8 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     header, (channels, steps) = image.header, image.header.shape
     check_count(channels * steps, MAX_PIXELS, "values")
     freq, time_s = _axis(tables, "FREQUENCY", channels), _axis(tables, "TIME", steps)
-    if (bitpix := int(header.number("BITPIX") or 0)) not in _TYPES:
-        raise ReadError("Its header has no usable BITPIX, so it seems damaged. Copy it again.")
-    packing = Packing(np.dtype(_TYPES[bitpix]), abs(bitpix))
+    dtype = pixel_type(header)
+    packing = Packing(dtype, 8 * dtype.itemsize)
     scale, zero, blank = header.number("BSCALE") or 1.0, header.number("BZERO") or 0.0, header.number("BLANK")
 
     def stored(times: slice) -> np.ndarray:

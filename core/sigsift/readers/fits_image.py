@@ -109,9 +109,15 @@ def _choose_planes(count: int, wanted: str | None) -> range:
     return range(int(wanted), int(wanted) + 1)
 
 
+def pixel_type(header: Header) -> np.dtype:
+    if (bitpix := int(header.number("BITPIX") or 0)) not in _TYPES:
+        raise ReadError("Its header has no usable BITPIX, so it seems damaged. Copy it again.")
+    return np.dtype(_TYPES[bitpix])
+
+
 def _stored_plane(hdu: Hdu, index: int, shape: tuple[int, int]) -> np.ndarray:
     header, size = hdu.header, math.prod(shape)
-    dtype = np.dtype(_TYPES[int(header.number("BITPIX") or 0)])
+    dtype = pixel_type(header)
     stored = np.fromfile(hdu.path, dtype, size, offset=hdu.offset + index * size * dtype.itemsize).reshape(
         shape
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sigsift.errors import MissingSetting, ReadError
+from sigsift.readers.hdf5_files import is_hdf5, is_own_array, open_hdf5
 from sigsift.readers.limits import MAX_VALUES, check_count
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.source import Source
@@ -16,7 +17,7 @@ from sigsift.signals import Kind, Recording
 
 def kinds(source: Source) -> tuple[Kind, ...]:
     """Any HDF5 file, since the readers of other layouts are asked first."""
-    return ("table",) if source.head.startswith(b"\x89HDF\r\n\x1a\n") else ()
+    return ("table",) if is_hdf5(source) else ()
 
 
 def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
@@ -25,16 +26,15 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
 
 def load(source: Source, request: Request) -> Loaded:
     import h5py
-    import hdf5plugin  # noqa: F401 (registers compression filters)
     import pandas as pd
 
-    with h5py.File(source.path, "r") as file:
+    with open_hdf5(source) as file:
         nodes: dict[str, Any] = {}
         file.visititems(nodes.__setitem__)
         if any(name.endswith("/block0_values") or "/_i_table" in name for name in nodes):
             raise ReadError("It is in pandas' own HDF5 layout, which holds pickles. Save it with to_parquet.")
         datasets = {name: node for name, node in nodes.items() if isinstance(node, h5py.Dataset)}
-        chosen = _choose(datasets, request.options.array)
+        chosen = _choose(file, datasets, request.options.array)
         check_count(sum(d.size * len(d.dtype.names or "1") for d in chosen.values()), MAX_VALUES, "values")
         arrays = {name: dataset[()] for name, dataset in chosen.items()}
     left_out = [name for name in datasets if name not in chosen]
@@ -60,9 +60,9 @@ def load(source: Source, request: Request) -> Loaded:
     return Loaded(from_typed(frame, request), tuple(notes), vectors)
 
 
-def _choose(datasets: dict[str, Any], wanted: str | None) -> dict[str, Any]:
+def _choose(file: Any, datasets: dict[str, Any], wanted: str | None) -> dict[str, Any]:
     """The datasets that make one table: a compound one, or those of a group that share a length."""
-    usable = {n: d for n, d in datasets.items() if d.ndim in (1, 2) and not (d.external or d.is_virtual)}
+    usable = {n: d for n, d in datasets.items() if d.ndim in (1, 2) and is_own_array(d, file)}
     tables: dict[str, dict[str, Any]] = {}
     for name, dataset in usable.items():
         tables.setdefault(name if dataset.dtype.names else str(PurePosixPath(name).parent), {})[name] = (

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sigsift.errors import ReadError
+from sigsift.readers.hdf5_files import is_hdf5, is_own_array, open_hdf5
 from sigsift.readers.limits import MAX_VALUES, check_count
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.samples import NO_RATE, Tuning, scaled
@@ -18,18 +19,14 @@ _READ_AHEAD_SAMPLES = 1 << 15
 
 
 def kinds(source: Source) -> tuple[Kind, ...]:
-    if not source.head.startswith(b"\x89HDF\r\n\x1a\n"):
+    if not is_hdf5(source):
         return ()
-    import h5py
-
-    with h5py.File(source.path) as file:
+    with open_hdf5(source) as file:
         return ("iq",) if _is_frames(_array(file, "X")) else ()
 
 
 def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
-    import h5py
-
-    file = h5py.File(source.path)  # Closes when the recording is dropped.
+    file = open_hdf5(source)  # Closes when the recording is dropped.
     frames = _array(file, options.array or "X")
     if not _is_frames(frames):
         raise ReadError(f"It has no array '{options.array}' of IQ frames. Choose from: {', '.join(file)}.")
@@ -64,7 +61,7 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
 def _array(file: Any, name: str) -> Any:
     """The dataset of this name in either case, or None."""
     found = file.get(name, file.get(name.lower()))
-    return found if hasattr(found, "dtype") else None
+    return found if is_own_array(found, file) else None
 
 
 def _is_frames(array: Any) -> bool:

@@ -13,7 +13,7 @@ from sigsift.readers.numpy_files import Stored, stored_arrays
 from sigsift.readers.numpy_signals import kinds_of
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.source import Source
-from sigsift.readers.tables import Loaded, Request, from_typed
+from sigsift.readers.tables import Loaded, Request, cell_text, from_typed
 from sigsift.signals import Kind, Recording
 
 _DATA_NAMES = {
@@ -109,7 +109,7 @@ def _beside(
     if left_out := [array.name for array in others if array.name not in columns]:
         notes.append(f"Its array '{data.name}' is used, and these are not: {', '.join(left_out[:10])}.")
     if classes in columns:
-        columns["truth"] = [_class_name(value) for value in columns.pop(classes)]
+        columns["truth"] = [cell_text(value) or None for value in columns.pop(classes)]
     return columns, notes
 
 
@@ -117,12 +117,6 @@ def _plain(values: np.ndarray) -> list[Any]:
     if values.dtype.kind == "S":
         return np.strings.decode(values, "utf-8", "replace").tolist()
     return (values.astype("datetime64[us]") if values.dtype.kind == "M" else values).tolist()
-
-
-def _class_name(value: Any) -> str | None:
-    if isinstance(value, float):
-        return None if math.isnan(value) else str(value).removesuffix(".0")
-    return str(value) or None
 
 
 def _table(data: Stored, others: list[Stored], options: ReadOptions) -> Loaded:
