@@ -2,6 +2,7 @@ import gzip
 import json
 import tarfile
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -167,3 +168,21 @@ def test_real_recordings_give_valid_annotations(real_data, tmp_path):
     metas = [validated(path) for path in tmp_path.glob("out/**/*.sigmf-meta")]
     labels = [fields.get("core:label") for meta in metas for fields in meta["annotations"]]
     assert (len(metas), labels.count("heard")) == (3, dataset.stored.count())
+
+
+def refuse(*_, **__):
+    raise PermissionError(1, "Operation not permitted")
+
+
+def test_a_disk_without_links_gets_a_copy(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    exported(tmp_path, source := as_raw(tmp_path), **TUNING)
+    assert (tmp_path / "out" / source.name).read_bytes() == source.read_bytes()
+
+
+@pytest.mark.parametrize("format", ["sigmf", "sigmf-bursts"])
+def test_a_failure_to_write_is_not_blamed_on_the_recording(tmp_path, monkeypatch, format):
+    dataset = analysed(tmp_path, as_raw(tmp_path), **TUNING)
+    monkeypatch.setattr("sigsift.exports.sigmf_fields.save_meta", refuse)
+    with pytest.raises(SigSiftError, match="out cannot be written"):
+        dataset.export(tmp_path / "out", format)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.pipeline.agreement import against_truth
 from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.pipeline.naming import counted

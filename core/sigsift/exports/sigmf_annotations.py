@@ -1,8 +1,7 @@
 """Labels as SigMF annotations: in a copy of a recording's metadata, or in new metadata."""
 
-import os
-import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +11,7 @@ from sigsift.exports.names import distinct_names, file_name, stem_of
 from sigsift.exports.selection import Selection
 from sigsift.exports.sigmf_fields import Fields
 from sigsift.methods import build
-from sigsift.pipeline.describing import reopened
+from sigsift.pipeline.rereading import recordings_of
 from sigsift.progress import Progress
 from sigsift.readers import raw_iq
 from sigsift.readers.options import ReadOptions
@@ -35,16 +34,15 @@ def write_annotations(selection: Selection, out: Path, progress: Progress) -> No
     out.mkdir()
     said, spans = sigmf.said(selection), selection.dataset.items.spans[selection.numbers]
     names = distinct_names(stem_of(source) for source, _ in selection.by_source)
-    for done, (name, (source, rows)) in enumerate(zip(names, selection.by_source, strict=True)):
+    for done, (source, rows, recording) in enumerate(recordings_of(selection.by_source, "iq")):
         progress.step("Annotating", done, len(names))
-        marks = {as_span(spans[row]): said[row] for row in rows}
-        with reopened(source, "iq") as (recording, _):
-            if recording.format == "sigmf":
-                _extend(source, recording, marks, out / name)
-            elif datatype := _raw_datatype(source):
-                _describe(source, datatype, recording, marks, out / name)
-            else:
-                _convert(source, recording, marks, out / name, progress)
+        marks, stem = {as_span(spans[row]): said[row] for row in rows}, out / names[done]
+        if recording.format == "sigmf":
+            _extend(source, recording, marks, stem)
+        elif datatype := _raw_datatype(source):
+            _describe(source, datatype, recording, marks, stem)
+        else:
+            _convert(source, recording, marks, stem, progress)
 
 
 def _extend(source: SourceFile, recording: Recording, marks: Marks, stem: Path) -> None:
@@ -154,13 +152,11 @@ def _apart(stem: Path, data_name: str) -> Path:
 
 def _provide(data: Member, path: Path, lasting: bool) -> None:
     """A link to data that is a whole file and will stay there; otherwise a copy."""
-    whole = data.size == Path(data.path).stat().st_size
-    if whole and lasting and os.name != "nt":
-        path.symlink_to(Path(data.path).absolute())
-    elif whole:
-        shutil.copyfile(data.path, path)
-    else:
-        with Path(data.path).open("rb") as packed, path.open("wb") as file:
-            packed.seek(data.offset)
-            for start in range(0, data.size, _BLOCK):
-                file.write(packed.read(min(_BLOCK, data.size - start)))
+    if lasting and data.size == Path(data.path).stat().st_size:
+        with suppress(OSError):  # Windows, and disks such as memory sticks, refuse links
+            path.symlink_to(Path(data.path).absolute())
+            return
+    with Path(data.path).open("rb") as packed, path.open("xb") as file:  # never through a link to a source
+        packed.seek(data.offset)
+        for start in range(0, data.size, _BLOCK):
+            file.write(packed.read(min(_BLOCK, data.size - start)))

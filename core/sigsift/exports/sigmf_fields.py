@@ -90,7 +90,7 @@ def save_samples(
 ) -> tuple[str, list[int]]:
     """Write the spans end to end. Returns their datatype, and where each starts and the last ends."""
     edges, samples = [0], np.zeros(0, np.complex64)
-    with Path(f"{stem}{DATA}").open("wb") as file:
+    with Path(f"{stem}{DATA}").open("xb") as file:  # never through a link to a source
         for span in spans:
             edges.append(edges[-1])
             for start in range(span.start, span.stop, _BLOCK):

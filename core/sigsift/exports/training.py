@@ -1,6 +1,5 @@
 """Training sets, as folders of pictures or as arrays."""
 
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -19,12 +18,12 @@ from sigsift.exports.splits import SPLITS, split
 from sigsift.exports.tables import save_csv
 from sigsift.features.column_roles import numbers_of
 from sigsift.pipeline.analysis import table_of
-from sigsift.pipeline.describing import reopened
 from sigsift.pipeline.naming import counted
+from sigsift.pipeline.rereading import signals_of
 from sigsift.pipeline.thumbnails import shades
 from sigsift.progress import Progress
 from sigsift.store.files import RowWriter
-from sigsift.store.items import as_span
+from sigsift.store.scratch import scratch
 from sigsift.views import VIEWERS
 from sigsift.views.base import Viewer
 
@@ -67,16 +66,10 @@ def _note_splits(rows: pd.DataFrame, progress: Progress) -> None:
 
 
 def _signals(selection: Selection, numbers: np.ndarray, progress: Progress) -> Iterator[tuple[Viewer, Any]]:
-    """Each item's signal in turn, read again from its file."""
-    items, kind = selection.dataset.items, selection.dataset.kind
-    assert kind
-    done = 0
-    for together in np.split(numbers, np.flatnonzero(np.diff(items.spans["source"][numbers])) + 1):
-        with reopened(items.source(together[0]), kind) as (recording, viewer):
-            for number in together:
-                progress.step("Drawing pictures", done, len(numbers))
-                done += 1
-                yield viewer, viewer.load(recording, as_span(items.spans[number]))
+    assert selection.dataset.kind
+    for done, loaded in enumerate(signals_of(selection.dataset.items, selection.dataset.kind, numbers)):
+        progress.step("Drawing pictures", done, len(numbers))
+        yield loaded
 
 
 def _picture(viewer: Viewer, signal: Any) -> np.ndarray:
@@ -114,10 +107,10 @@ def _table_arrays(selection: Selection, numbers: np.ndarray) -> dict[str, Any]:
 
 
 def _picture_arrays(
-    selection: Selection, numbers: np.ndarray, scratch: Path, progress: Progress
+    selection: Selection, numbers: np.ndarray, path: Path, progress: Progress
 ) -> dict[str, Any]:
     """The pictures go through a file, so that memory does not grow with their number."""
-    with closing(RowWriter(scratch)) as writer:
+    with closing(RowWriter(path)) as writer:
         for viewer, signal in _signals(selection, numbers, progress):
             pictures = viewer.views(signal).pictures
             writer.append(np.stack([shades(picture, (ARRAY_SIDE, ARRAY_SIDE)) for picture in pictures]))
@@ -129,8 +122,8 @@ def write_npz(selection: Selection, out: Path, progress: Progress) -> None:
     codes, classes = rows["label"].factorize(sort=True)
     arrays = {name: rows[name].tolist() for name in ("split", "item", "file", "origin")}
     arrays |= {"y": codes, "classes": classes.tolist(), "index": rows["index"].to_numpy()}
-    with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as folder:
-        pictures, numbers = Path(folder, "x.npy"), rows.index.to_numpy()
+    with scratch(out.parent, "x.npy") as pictures:
+        numbers = rows.index.to_numpy()
         if selection.dataset.kind == "table":
             arrays |= _table_arrays(selection, numbers)
         else:
@@ -141,4 +134,4 @@ def write_npz(selection: Selection, out: Path, progress: Progress) -> None:
                 with packed.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, values, allow_pickle=False)
             if pictures.exists():
-                packed.write(pictures, pictures.name)
+                packed.write(pictures, "x.npy")

@@ -62,10 +62,15 @@ def _ranges(chosen: np.ndarray, through: str) -> list[str]:
     return [f"{first}{through}{last}" if last > first else str(first) for first, last in stretches(chosen)]
 
 
+def _save(path: Path, text: str) -> None:
+    """With the line ends of the systems that these programs run on, wherever it is written."""
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
 def write_psrsh(selection: Selection, out: Path, progress: Progress) -> None:
     notched = 0
     for archive, script in each_archive(selection, _script, _ARCHIVES, _NO_ARCHIVE, progress):
-        archive.target(out, ".psh").write_text(script, newline="\n")
+        _save(archive.target(out, ".psh"), script)
         notched += archive.remedy == "notch"
     if notched:
         progress.note(
@@ -96,7 +101,7 @@ def write_clfd(selection: Selection, out: Path, progress: Progress) -> None:
         if channels.all():
             progress.skipped(f"{archive.source.path}: Its remedy zaps every channel, which clfd refuses.")
         else:
-            archive.target(out, ".zap").write_text("".join(f"{n}\n" for n in np.flatnonzero(channels)))
+            _save(archive.target(out, ".zap"), "".join(f"{n}\n" for n in np.flatnonzero(channels)))
 
 
 def _clfd_channels(archive: Archive, recording: Recording, diagnosis: Diagnosis) -> np.ndarray:
@@ -109,7 +114,7 @@ def write_presto(selection: Selection, out: Path, progress: Progress) -> None:
     out.mkdir()
     for archive, texts in each_archive(selection, _presto_lists, (*_ARCHIVES, "pfd"), _NO_BAND, progress):
         for suffix, text in texts.items():
-            archive.target(out, suffix).write_text(text)
+            _save(archive.target(out, suffix), text)
 
 
 def _presto_lists(archive: Archive, recording: Recording, diagnosis: Diagnosis) -> dict[str, str]:
@@ -142,9 +147,7 @@ def write_aoflagger(selection: Selection, out: Path, progress: Progress) -> None
     bands = persistent_bands(by_label.values())
     if not bands:
         progress.note("No band is zapped in half of any label's observations, so the strategy flags nothing.")
-    out.write_text(
-        _STRATEGY.format(bands="".join(f"  {{ {low:.6f}, {high:.6f} }},\n" for low, high in bands))
-    )
+    _save(out, _STRATEGY.format(bands="".join(f"  {{ {low:.6f}, {high:.6f} }},\n" for low, high in bands)))
 
 
 def _spectrum(archive: Archive, recording: Recording, diagnosis: Diagnosis) -> np.ndarray:

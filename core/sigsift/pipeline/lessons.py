@@ -1,6 +1,5 @@
 """A dataset's labelled items as a model's examples, and the examples that a model keeps."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,12 +10,12 @@ from sigsift.features.base import Unavailable
 from sigsift.identify.intake import PORTABLE, Intake
 from sigsift.identify.learners import Learner
 from sigsift.pipeline.analysis import table_of
-from sigsift.pipeline.describing import Describer, describe_missing, embedded_rows, reopened
+from sigsift.pipeline.describing import Describer, describe_missing, embedded_rows
 from sigsift.pipeline.recipe import Recipe, default_recipe
+from sigsift.pipeline.rereading import signals_of
 from sigsift.progress import Context
 from sigsift.signals import Kind
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.items import as_span
 from sigsift.store.labels import ORIGINS
 
 _SAMPLED = 100
@@ -74,7 +73,7 @@ def dataset_digest(uid: str) -> np.uint64:
 def intake_for(dataset: StoredDataset, kind: Kind, numbers: np.ndarray, learner: Learner) -> Intake:
     """The learner's own front end, or else the features of the current or latest run that can be reused."""
     sample = numbers[:: -(-len(numbers) // _SAMPLED)]
-    if front := learner.front(_signals(dataset, kind, sample)):
+    if front := learner.front(signal for _, signal in signals_of(dataset.items, kind, sample)):
         return Intake.of(*front)
     runs = sorted(dataset.runs(), key=lambda run: (run.id == dataset.settings.get("run"), run.id))
     recipes = [default_recipe(kind), *(Recipe(**run.record["recipe"]) for run in runs)]
@@ -88,14 +87,6 @@ def intake_for(dataset: StoredDataset, kind: Kind, numbers: np.ndarray, learner:
     found = intake.features.combine(table, Context()).extras
     columns = zip(found["column_names"].tolist(), found["column_periods"].tolist(), strict=True)
     return replace(intake, columns=dict(columns))
-
-
-def _signals(dataset: StoredDataset, kind: Kind, numbers: np.ndarray) -> Iterator[Any]:
-    """Read only if they are asked for."""
-    spans = dataset.items.spans[numbers]
-    for id in np.unique(spans["source"]).tolist():
-        with reopened(dataset.items.sources[id], kind) as (recording, viewer):
-            yield from (viewer.load(recording, as_span(span)) for span in spans[spans["source"] == id])
 
 
 def embedded(

@@ -16,7 +16,7 @@ from sigsift.pipeline.remedies import check_folds, diagnosed, members, remedy_of
 from sigsift.progress import Progress
 from sigsift.signals import Span
 from sigsift.store.dataset import StoredDataset
-from sigsift.store.files import replacing
+from sigsift.store.files import replacing, save_array
 from sigsift.store.items import as_span
 from sigsift.store.sources import SourceFile
 from sigsift.views.base import Views
@@ -133,7 +133,7 @@ def measure(dataset: StoredDataset, progress: Progress, numbers: np.ndarray | No
                 table[number] = result
     finally:  # What a cancelled job has measured is kept.
         with replacing(_path(dataset)) as partial:
-            np.save(partial, table)
+            save_array(partial, table)
     return int(np.isfinite(table[todo, 0, 0]).sum())
 
 
