@@ -19,39 +19,40 @@ from sigsift.pipeline.agreement import against_truth
 from sigsift.pipeline.encoders import training_estimate
 from sigsift.signals import Kind
 
+_SCORES = {
+    "ARI against truth": st.column_config.NumberColumn(
+        format="%.3f", help="How closely the clusters follow the hidden truth: 1 is exactly, 0 is by chance."
+    ),
+    "Right after 15 names": st.column_config.NumberColumn(
+        format="percent", help="The share of items whose label is true once at most 15 clusters are named."
+    ),
+}
+
 
 def new_run(dataset: Dataset, kind: Kind) -> None:
-    recipe = recipe_form(dataset.stored, kind)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    (chooser, actions), progress = st.columns([1, 2], vertical_alignment="bottom"), st.container()
+    recipe = recipe_form(dataset.stored, kind, chooser)
+    with actions, st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Run", type="primary", icon=":material/play_arrow:"):
             submit_recipe(session.store(), dataset.stored, kind, recipe)
         if dataset.stored.runs() and st.button("Explore the current run", icon=":material/scatter_plot:"):
             session.go("explore", dataset.stored)
-        st.caption(
-            literal(
-                training_estimate(dataset.stored, recipe)
-                or "Only what changed is computed again. Labels stay."
-            )
-        )
-    jobs_panel(dataset.stored, ("run", "demo"))
+        estimate = training_estimate(dataset.stored, recipe)
+        st.caption(literal(estimate or "Only what changed is computed again. Labels stay."))
+    with progress:
+        jobs_panel(dataset.stored, ("run", "demo"))
 
 
 def runs(dataset: Dataset) -> None:
     stored, rows = dataset.stored, []
     by_title = {run.title: run for run in reversed(stored.runs())}
     for title, run in by_title.items():
-        scores = dict(
-            zip(("ARI against truth", "Right after 15 names"), against_truth(stored, run) or (), strict=False)
-        )
+        scores = dict(zip(_SCORES, against_truth(stored, run) or (), strict=False))
         counts = {name.capitalize(): run.record[name] for name in ("items", "clusters", "noise")}
         rows.append(
             {"Run": title, **counts, "Seconds": round(sum(run.record["seconds"].values()), 1), **scores}
         )
-    formats = {"ARI against truth": "%.3f", "Right after 15 names": "percent"}
-    st.dataframe(
-        rows,
-        column_config={name: st.column_config.NumberColumn(format=each) for name, each in formats.items()},
-    )
+    st.dataframe(rows, column_config=_SCORES)
     run = by_title[
         st.columns(2)[0].selectbox("Look into", by_title, list(by_title).index(stored.run().title))
     ]
@@ -63,7 +64,7 @@ def runs(dataset: Dataset) -> None:
         st.json({name: run.record[name] for name in ("recipe", "parameters", "versions", "seconds")})
 
 
-dataset = session.require_dataset(analysed=False)
+dataset = session.require_dataset("Analyse changes how a dataset is mapped and clustered.", analysed=False)
 if (kind := dataset.stored.kind) is None:
     if not jobs_panel(dataset.stored, ("run", "demo")):
         session.empty_state("This dataset holds nothing yet.", "data", "Add files")

@@ -2,4 +2,5 @@
 
 from pages.widgets import component, session
 
-component.mount("explore", session.require_dataset(analysed=False).stored)
+dataset = session.require_dataset("Explore shows your signals as a map of clusters to name.", analysed=False)
+component.mount("explore", dataset.stored)

@@ -9,26 +9,26 @@ from pages.widgets.label_files import label_import, table_downloads
 from pages.widgets.occurrence import occurrence_panel
 from pages.widgets.remedies import remedies_panel
 from pages.widgets.tabs import lazy_tabs
-from sigsift.pipeline.naming import counted
+from sigsift.exports.formats import FORMATS, formats_for
 
-dataset = session.require_dataset()
-selection = limits(dataset)
-chosen, named = len(selection.numbers), int(selection.named["label"].count())
-if not chosen:
-    st.warning("No item is within these limits. Widen them.")
-else:
-    everything = int(selection.state.current.sum())
-    covers = f"all {counted(chosen)}" if chosen == everything else f"{chosen:,} of {counted(everything)}"
-    advice = "" if named else " Name clusters on the Explore page, or import labels."
-    st.caption(f"Exports cover {covers}, of which {named:,} are named.{advice}")
+TABS = "export tab"
 
-panels = {
-    "Label table": lambda: table_downloads(selection),
-    **({"Remedies": lambda: remedies_panel(dataset)} if dataset.stored.kind == "fold" else {}),
-    "Report and other formats": lambda: files_panel(selection),
+dataset = session.require_dataset("Export writes labels, masks, annotations, training sets and a report.")
+selection, kind = limits(dataset), dataset.stored.kind
+own = [name for name in formats_for(kind) if FORMATS[name].kinds == (kind,)]
+others = sorted((name for name in formats_for(kind) if name not in own), key=("csv", "parquet").__contains__)
+
+panels = {"Label table": lambda: table_downloads(selection)}
+if kind == "fold":
+    panels["Remedies"] = lambda: remedies_panel(dataset, lambda: st.session_state.update({TABS: "Masks"}))
+    panels["Masks"] = lambda: files_panel(selection, own)
+elif kind == "iq":
+    panels["SigMF"] = lambda: files_panel(selection, own)
+panels |= {
+    "Report and other formats": lambda: files_panel(selection, others),
     "When and where": lambda: occurrence_panel(selection),
     "Import labels": lambda: label_import(dataset),
 }
 if session.read_only():
     panels = {title: panels[title] for title in ("Label table", "When and where")}
-lazy_tabs(panels, "export tab")
+lazy_tabs(panels, TABS)

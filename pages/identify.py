@@ -6,7 +6,7 @@ from pages.widgets.accuracy import accuracy_panel
 from pages.widgets.models import models_panel
 from pages.widgets.tabs import lazy_tabs
 
-dataset = session.require_dataset()
+dataset = session.require_dataset("Identify spreads a few labels to every item, and trains models.")
 panels = {
     "Review": lambda: component.mount("review", dataset.stored),
     "Accept": lambda: accepting_panel(dataset),

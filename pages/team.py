@@ -5,7 +5,7 @@ from pages.widgets.disagreements import disagreements_panel
 from pages.widgets.people import history_panel, people_panel
 from pages.widgets.tabs import lazy_tabs
 
-dataset = session.require_dataset(analysed=False)
+dataset = session.require_dataset("Team shows who labelled what, and where people disagree.", analysed=False)
 panels = {
     "People": lambda: people_panel(dataset),
     "Disagreements": lambda: disagreements_panel(dataset),

@@ -11,17 +11,17 @@ from sigsift.errors import SigSiftError
 from sigsift.pipeline.accuracy import Accuracy, split_columns
 
 _MOST_NUMBERED = 20
+_SPLIT_HELP = "Items that share this value are held out together, so that none is scored by its near twins."
 
 
 def accuracy_panel(dataset: Dataset) -> None:
-    st.markdown("##### Random audit")
     if audit := dataset.audit():
-        st.markdown(literal(audit))
+        st.markdown(f"##### Random audit\n{literal(audit)}")
     else:
-        st.caption("The fairest figure comes from naming a random sample. Under Review, choose Audit.")
+        st.caption("The fairest figure comes from a random audit: under Review, choose Audit.")
     heading, choice = st.columns([3, 1], vertical_alignment="bottom")
     heading.markdown("##### Spreading, on held-out labels")
-    split_by = choice.selectbox("A recording or source is one value of", split_columns(dataset.stored))
+    split_by = choice.selectbox("Hold out by", split_columns(dataset.stored), help=_SPLIT_HELP)
     try:
         with st.spinner("Scoring"):
             found = dataset.accuracy(split_by)
@@ -32,7 +32,7 @@ def accuracy_panel(dataset: Dataset) -> None:
         st.warning(warning)
     left, right = st.columns([3, 2], gap="large")
     with left:
-        charts.show(_matrix(found), "confusion", 460)
+        charts.show(_matrix(found), "confusion", 400)
     with right:
         _rates(found)
 

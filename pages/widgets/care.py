@@ -1,18 +1,20 @@
 """Deleting, backups and disk space. The worker does the heavy part, and no path can be typed here."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from pages.widgets import session
+from pages.widgets.downloading import offer
 from pages.widgets.jobs import jobs_panel, latest_jobs
 from pages.widgets.tabs import lazy_tabs
 from pages.widgets.text import literal
+from sigsift.confinement import confined
 from sigsift.jobs.care import submit_care
 from sigsift.pipeline.housekeeping import holdings, in_units, usage
 from sigsift.store.backups import backups_in
 from sigsift.store.dataset import StoredDataset
-
-_LARGEST_DOWNLOAD = 1 << 30
-"""Streamlit holds a download in memory."""
+from sigsift.store.scratch import discard
 
 
 def deletion(dataset: StoredDataset) -> None:
@@ -61,24 +63,27 @@ def _backups() -> None:
         )
         _chore("Back up now", "backup")
     for backup in backups_in(session.store()):
-        size = backup.stat().st_size
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"{literal(backup.name)}  \n:gray[{in_units(size)}]", width="stretch")
-            large = size > _LARGEST_DOWNLOAD
-            st.download_button(
-                "Download",
-                backup.read_bytes,
-                backup.name,
-                key=f"download-{backup.name}",
-                help=literal(f"Too large for the browser. Copy it from {backup.parent}") if large else None,
-                on_click="ignore",
-                icon=":material/download:",
-                disabled=large,
+            st.markdown(
+                f"{literal(backup.name)}  \n:gray[{in_units(backup.stat().st_size)}]", width="stretch"
             )
-            with st.popover("Recover", key=f"ask-{backup.name}", on_change="rerun"):
-                st.write("It becomes a second workspace. This one stays as it is.")
-                _chore("Recover this backup", "recover", backup.name)
+            if not confined():
+                _uses_of(backup)
+    if confined():
+        st.caption("On a shared server, only its owner can fetch, recover or remove a backup, from a shell.")
     _outcome("backup", "recover")
+
+
+def _uses_of(backup: Path) -> None:
+    offer(backup, "Download")
+    with st.popover("Recover", key=f"ask-{backup.name}", on_change="rerun"):
+        st.write("It becomes a second workspace. This one stays as it is.")
+        _chore("Recover this backup", "recover", backup.name)
+    with st.popover("Remove", key=f"remove-{backup.name}"):
+        st.write("This frees its space, and **cannot be undone**. The workspace stays as it is.")
+        st.button(
+            "Remove this backup", f"discard-{backup.name}", on_click=discard, args=[backup], type="primary"
+        )
 
 
 def _deleted() -> None:
@@ -91,15 +96,20 @@ def _deleted() -> None:
             if st.button("Bring back", f"undelete-{each.uid}"):
                 store.undelete(each)
                 session.go("data", each)
-            with st.popover(
-                "Erase", icon=":material/delete_forever:", key=f"ask-{each.uid}", on_change="rerun"
-            ):
-                st.write(
-                    "This frees its space, and that of its uploads, and **cannot be undone**. A table of its "
-                    "labels is kept among the backups."
-                )
-                _chore("Erase for good", "erase", each.uid)
+            if not confined():
+                _erasure(each)
+    if deleted and confined():
+        st.caption("On a shared server, only its owner can erase a dataset, from a shell.")
     _outcome("erase")
+
+
+def _erasure(dataset: StoredDataset) -> None:
+    with st.popover("Erase", icon=":material/delete_forever:", key=f"ask-{dataset.uid}", on_change="rerun"):
+        st.write(
+            "This frees its space, and that of its uploads, and **cannot be undone**. A table of its labels "
+            "is kept among the backups."
+        )
+        _chore("Erase for good", "erase", dataset.uid)
 
 
 def _space() -> None:

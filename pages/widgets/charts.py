@@ -13,7 +13,8 @@ from sigsift.views.resample import bulk
 
 def show(figure: go.Figure, key: str, height: int = 300) -> None:
     top = 36 if figure.layout.title.text or figure.layout.annotations else 10
-    figure.update_layout(margin={"l": 10, "r": 10, "t": top, "b": 10}, title_font_size=14)
+    figure.update_layout(margin={"l": 10, "r": 10, "t": top, "b": 10, "pad": 2}, title_font_size=14)
+    figure.update_xaxes(title_standoff=6).update_yaxes(title_standoff=6)
     st.plotly_chart(figure, key=key, height=height, config={"displaylogo": False, "displayModeBar": "hover"})
 
 

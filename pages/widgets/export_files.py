@@ -5,30 +5,29 @@ from pathlib import Path
 import streamlit as st
 
 from pages.widgets import session
+from pages.widgets.downloading import offer
 from pages.widgets.jobs import jobs_panel, latest_jobs
 from pages.widgets.text import literal, show_error
 from sigsift.confinement import allowed_folders, confined
 from sigsift.errors import SigSiftError
-from sigsift.exports.formats import FORMATS, formats_for
+from sigsift.exports.formats import FORMATS
 from sigsift.exports.names import file_name
 from sigsift.exports.selection import Selection
 from sigsift.jobs.export import download_of, submit_export
-
-_LARGEST_DOWNLOAD = 1 << 30
-"""Streamlit holds a download in memory."""
+from sigsift.pipeline.housekeeping import in_units
 
 
-def files_panel(selection: Selection) -> None:
+def files_panel(selection: Selection, offered: list[str]) -> None:
     dataset = selection.dataset
     menu, panel = st.columns([1, 3], gap="large")
-    offered = sorted(formats_for(dataset.kind), key=lambda name: name in ("csv", "parquet"))
-    last = next((job.arguments["format"] for job in latest_jobs(dataset, ["export"])), offered[0])
+    used = (job.arguments["format"] for job in latest_jobs(dataset, ["export"]))
+    last = next((name for name in used if name in offered), offered[0])
     format = menu.radio(
         "Format",
         offered,
         offered.index(last),
         lambda name: FORMATS[name].title,
-        f"export format {dataset.uid}",
+        f"export format {dataset.uid} {offered[0]}",
         label_visibility="collapsed",
     )
     with panel:
@@ -85,16 +84,4 @@ def _outcome(selection: Selection, format: str) -> None:
         path := download_of(dataset, latest_jobs(dataset, ["export"])[0])
     ):
         return
-    size = path.stat().st_size
-    if size > _LARGEST_DOWNLOAD:
-        st.info(literal(f"That is too large for the browser. Copy it from {path}, or write it to the disk."))
-    else:
-        label = f"Download {path.name} ({f'{size / 1e6:,.1f} MB' if size > 1e5 else f'{size / 1e3:.1f} kB'})"
-        st.download_button(
-            literal(label),
-            path.read_bytes,
-            path.name,
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
+    offer(path, f"Download {path.name} ({in_units(path.stat().st_size)})", primary=True)

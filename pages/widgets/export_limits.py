@@ -5,6 +5,7 @@ import streamlit as st
 from sigsift.api import Dataset
 from sigsift.exports.selection import Selection, cluster_name
 from sigsift.pipeline.grouping import grouping
+from sigsift.pipeline.naming import counted
 from sigsift.store.labels import ORIGINS
 from sigsift.store.predictions import load_predictions
 
@@ -21,8 +22,22 @@ _CONFIDENCE_HELP = (
 
 
 def limits(dataset: Dataset) -> Selection:
+    """The choices, folded away behind a line that says what they leave."""
+    with st.container(horizontal=True, vertical_alignment="center", width="content", key="export-limits"):
+        said = st.empty()
+        with st.popover("Choose items", icon=":material/filter_list:"), st.container(width=340):
+            selection = _chosen(dataset)
+    chosen, everything = len(selection.numbers), int(selection.state.current.sum())
+    covers = f"All {counted(chosen)}" if chosen == everything else f"{chosen:,} of {counted(everything)}"
+    said.markdown(f"{covers}, {selection.named['label'].count():,} named", width="content")
+    if not chosen:
+        st.warning("No item is left to export. Widen the limits under **Choose items**.")
+    return selection
+
+
+def _chosen(dataset: Dataset) -> Selection:
     stored, predictions = dataset.stored, load_predictions(dataset.stored)
-    for_labels, for_origins, for_clusters, for_confidence = st.columns([3, 2, 2, 2])
+    for_labels, for_origins, for_clusters, for_confidence = (st.container() for _ in range(4))
     choice = for_confidence.selectbox(
         "Predictions",
         list(_CONFIDENCES),

@@ -53,10 +53,10 @@ def _follow(ids: list[int]) -> None:
         if not job.active:
             st.rerun()
         with st.container(border=True):
-            bar, stop = st.columns([6, 1], vertical_alignment="bottom")
-            bar.progress(job.share, literal(f"{job.title}. {progress_text(job)}"))
+            row = st.container(horizontal=True, vertical_alignment="bottom")
+            row.progress(job.share, literal(f"{job.title}. {progress_text(job)}"))
             if not session.read_only():
-                stop.button("Cancel", f"cancel {job.id}", on_click=_cancel, args=[job.id], width="stretch")
+                row.button("Cancel", f"cancel {job.id}", on_click=_cancel, args=[job.id])
             for note in job.report.get("notes", []):
                 st.caption(literal(note))
             if curve := job.report.get("curve"):

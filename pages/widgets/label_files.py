@@ -40,6 +40,8 @@ def table_downloads(selection: Selection) -> None:
             "A row for each item, with its cluster, label, prediction and metadata."
             + f" The first {_PREVIEW} are below." * (len(selection.numbers) > _PREVIEW)
         )
+    if not selection.state.names:
+        st.info("Nothing is named yet. Name the clusters on the Explore page, or import labels.")
     if len(selection.numbers):
         st.dataframe(selection.table(_PREVIEW), hide_index=True, placeholder="", height=480)
 

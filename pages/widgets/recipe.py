@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import charts
 from pages.widgets.forms import settings_form, summary
@@ -22,14 +23,21 @@ from sigsift.signals import Kind
 from sigsift.store.dataset import StoredDataset
 from sigsift.views.preparation import STEPS
 
+_SETTING_OF = {
+    "gamma": "gamma_exponent",
+    "noise": "noise_level",
+    "stretch": "stretch_percent",
+    "restore": "psf",
+}
 
-def recipe_form(dataset: StoredDataset, kind: Kind) -> Recipe:
+
+def recipe_form(dataset: StoredDataset, kind: Kind, chooser: DeltaGenerator) -> Recipe:
     """Starts from the dataset's own recipe. A setting put back to its default stays in the result."""
     usual = current_recipe(dataset, kind)
     features = [name for name in FEATURES.names if kind in FEATURES[name].kinds]
     names = [name for name, recipe in RECIPES.items() if recipe.features in features]
     names = list(dict.fromkeys([*names, usual.name]))
-    name = st.columns(3)[0].selectbox("Recipe", names, names.index(usual.name), key=f"recipe {dataset.uid}")
+    name = chooser.selectbox("Recipe", names, names.index(usual.name), key=f"recipe {dataset.uid}")
     recipe, key = usual if name == usual.name else RECIPES[name], f"{dataset.uid} {name}"
     chosen: dict[str, dict[str, Any]] = {}
     for column, stage, options in zip(
@@ -44,7 +52,9 @@ def recipe_form(dataset: StoredDataset, kind: Kind) -> Recipe:
     if FEATURES[recipe.features].on_pictures:
         with st.expander("Preparation of the pictures", True):
             chosen["prepare"] = _preparation(dataset, kind, recipe, f"{key} prepare")
-    with st.expander("Cutting into items, and seed" if settings_of(recipe.method("cut", kind)) else "Seed"):
+    with st.expander(
+        "Cutting into items, and seed" if settings_of(recipe.method("cut", kind)) else "Random seed"
+    ):
         for stage in ("cut", "run"):
             chosen[stage] = settings_form(
                 recipe.method(stage, kind), recipe.values(stage), f"{key} {stage}", 4
@@ -96,7 +106,8 @@ def _preparation(dataset: StoredDataset, kind: Kind, recipe: Recipe, key: str) -
         steps = st.multiselect(
             "Steps, in order", list(STEPS), start, key=f"{key} steps", help=about, placeholder="None"
         )
-        values = settings_form(recipe.method("prepare", kind), recipe.values("prepare"), key, skip=["steps"])
+        unused = ["steps", *(setting for step, setting in _SETTING_OF.items() if step not in steps)]
+        values = settings_form(recipe.method("prepare", kind), recipe.values("prepare"), key, skip=unused)
         numbers = np.flatnonzero(dataset.ledger.labels.current)
         number = numbers[st.number_input("Preview on item", 1, len(numbers), key=f"{key} item") - 1]
     values |= {"steps": ",".join(steps)} if steps else {}

@@ -1,5 +1,6 @@
 """Each label's remedy: the choice, its sum over the label, and a preview on any member."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import plotly.graph_objects as go
@@ -18,10 +19,10 @@ from sigsift.pipeline.remedy_review import Preview, Review
 
 _UNLABELLED = "Without a label"
 _ZAPPED, _FLAGGED, _KEPT = "#d55e00", "rgba(128,128,128,0.6)", "rgba(128,128,128,0.12)"
-_HEIGHT = 235
+_HEIGHT = 225
 
 
-def remedies_panel(dataset: Dataset) -> None:
+def remedies_panel(dataset: Dataset, show_masks: Callable[[], None]) -> None:
     state = dataset.stored.ledger.labels
     counts = {label: len(remedies.members(state, label)) for label in [*state.names, None]}
     labels = [label for label, count in counts.items() if count]
@@ -29,12 +30,13 @@ def remedies_panel(dataset: Dataset) -> None:
     with left:
         _measuring(dataset)
         reviews = remedy_review.reviews(dataset.stored, labels)
-        for label in labels:
-            _choice(dataset, label, counts[label], reviews[label])
         _adopting(dataset, [label for label in labels if label and reviews[label]])
+        with st.container(gap="xsmall"):
+            for label in labels:
+                _choice(dataset, label, counts[label], reviews[label])
         if labels == [None]:
             st.caption("Name clusters in Explore to give each kind of interference a remedy of its own.")
-        st.caption("The masks are written from the tab “Report and other formats”.")
+        st.button("Export the masks", on_click=show_masks, icon=":material/arrow_forward:", width="stretch")
     with right:
         _preview(dataset, reviews)
 
@@ -53,7 +55,8 @@ def _measuring(dataset: Dataset) -> None:
 
 def _adopting(dataset: Dataset, labels: list[str]) -> None:
     open_ = any(remedies.remedy_of(dataset.stored.ledger.labels, label) == AUTOMATIC for label in labels)
-    if open_ and st.button("Use the suggestions", width="stretch", help="For each label that has no remedy."):
+    about = "For each label that has no remedy."
+    if open_ and st.button("Use the suggestions", type="primary", width="stretch", help=about):
         remedy_review.adopt_suggestions(dataset.editor, labels)
         st.rerun()
 
@@ -119,13 +122,12 @@ def _preview(dataset: Dataset, reviews: dict[str | None, Review | None]) -> None
 
 
 def _figures(own: Effect, total: Effect | None) -> None:
-    columns = st.columns(4)
-    for at, (whose, effect) in enumerate([("this member", own), ("whole label", total)]):
+    for column, whose, effect in zip(
+        st.columns(2), ("This member", "Whole label"), (own, total), strict=True
+    ):
         if effect:
-            gain = effect.snr_after - effect.snr_before
-            change = f"{gain:+,.1f} from {effect.snr_before:,.1f}" if abs(gain) >= 0.05 else None
-            columns[2 * at].metric(f"S/N, {whose}", f"{effect.snr_after:,.1f}", change)
-            columns[2 * at + 1].metric(f"Data lost, {whose}", f"{effect.lost:.1%}")
+            snr = f"{effect.snr_before:,.1f} → **{effect.snr_after:,.1f}**"
+            column.markdown(f":gray[{whose}:] S/N {snr}, **{effect.lost:.1%}** of the data lost")
 
 
 def _pictures(shown: Preview) -> None:

@@ -46,7 +46,8 @@ def top_bar() -> None:
         badge = '<span title="You can look, and download labels. Nothing can be changed.">Read-only</span>'
     else:
         name = html.escape(author())
-        badge = f'<a href="{signing_in.PATH}" title="Your labels are saved under {name}">{name}</a>'
+        about = f"Your labels are saved under {name}. Click to change that."
+        badge = f'<a href="{signing_in.PATH}" title="{about}">{name}</a>'
     st.container(key="visitor").html(badge)
     _dataset_picker()
 
@@ -84,13 +85,14 @@ def empty_state(message: str, page: str, action: str) -> None:
     st.stop()
 
 
-def require_dataset(analysed: bool = True) -> Dataset:
-    """The current dataset; or else the script ends, saying how to get one."""
+def require_dataset(purpose: str, analysed: bool = True) -> Dataset:
+    """The current dataset; or else the script ends, saying what the page is for and how to get one."""
     dataset = current()
     if dataset is None or (analysed and not dataset.stored.settings.get("run")):
         busy = dataset and any(job.active for job in store().jobs.recent(dataset.stored.id))
         if busy:
             empty_state("This dataset is still being analysed.", "explore", "Watch its progress")
-        empty_state("There is nothing here yet. Open your own files, or start a demo.", "data", "Go to Data")
+        lack = "This dataset has no map yet." if dataset else "Open your own files first, or start a demo."
+        empty_state(f"{purpose} {lack}", "data", "Go to Data")
     assert dataset is not None
     return dataset

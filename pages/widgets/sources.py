@@ -17,6 +17,9 @@ from sigsift.store.dataset import StoredDataset
 from sigsift.store.sources import SourceFile
 
 _NOUNS = {"fold": "fold", "spectrogram": "spectrogram", "iq": "burst", "image": "image", "table": "row"}
+_SET_HINT = (
+    "To give a `--set` value here, add the files to this dataset again, with it under **Reading options**."
+)
 
 
 def sources_panel(dataset: StoredDataset) -> None:
@@ -29,8 +32,9 @@ def sources_panel(dataset: StoredDataset) -> None:
         items = counted(int(labels.current.sum()), _NOUNS[dataset.kind])
         named = (labels.label[labels.current] >= 0).sum()
         st.write(literal(f"{items} from {counted(len(read), 'file')} ({formats}). {named:,} named."))
-    for note in dataset.run().record["notes"] if dataset.runs() else []:
-        st.caption(literal(note))
+    if dataset.runs() and (notes := dataset.run().record["notes"]):
+        hint = [_SET_HINT] if any("--set" in note for note in notes) and not session.read_only() else []
+        st.caption("  \n".join([*map(literal, notes), *hint]))
     if not session.read_only():
         relinking_panel(dataset)
         for setting in dict.fromkeys(source.missing for source in unread if source.missing):

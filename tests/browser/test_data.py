@@ -5,7 +5,7 @@ from sigsift import Workspace
 from tests.browser.driving import App
 
 
-def test_uploads_are_loaded_a_missing_setting_is_asked_for_and_a_run_is_changed(page, tmp_path):
+def test_uploads_are_loaded_a_typo_and_a_missing_setting_are_mended_and_a_run_changed(page, tmp_path):
     rows = np.random.default_rng(0).normal(size=(60, 2)) + np.repeat([[0], [20]], 30, axis=0)
     (tmp_path / "pulses.csv").write_text(
         "a;b\n" + "".join(f"{a:.3f};{b + 100:.3f}\n" for a, b in rows).replace(".", ",")
@@ -28,7 +28,12 @@ def test_uploads_are_loaded_a_missing_setting_is_asked_for_and_a_run_is_changed(
         expect(page.get_by_text("Run 2: columns, columns, kmeans")).to_be_visible()
 
         page.get_by_role("link", name="Data").click()
-        page.get_by_label("Folder, file, pattern or zip").fill(str(tmp_path / "capture.bin"))
+        path = page.get_by_label("Folder, file, pattern or zip")
+        path.fill(str(tmp_path / "capture.bim"))
+        page.get_by_role("button", name="Load and analyse").click()
+        expect(page.get_by_text("There is no file or folder")).to_be_visible()
+        expect(path).to_have_value(str(tmp_path / "capture.bim"))
+        path.fill(str(tmp_path / "capture.bin"))
         page.get_by_role("button", name="Load and analyse").click()
         page.locator(".st-key-missing-datatype input").fill("cu8")
         page.get_by_role("button", name="Read with this setting").click()

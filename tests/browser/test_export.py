@@ -23,10 +23,12 @@ def test_labels_are_imported_limited_downloaded_and_written_in_the_background(pa
         page.get_by_role("button", name="Import labels").click()
         expect(page.get_by_text("Imported 3 labels.")).to_be_visible()
 
+        page.get_by_role("button", name="Choose items").click()
         page.get_by_role("combobox", name="Labels").click()
         page.get_by_role("option", name="<b>x</b>").click()
-        page.keyboard.press("Escape")
-        expect(page.get_by_text("Exports cover 2 of 40 items")).to_be_visible()
+        expect(page.get_by_text("2 of 40 items, 2 named")).to_be_visible()
+        page.mouse.click(5, 400)
+        expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
         page.get_by_role("tab", name="Label table").click()
         assert pd.read_csv(downloaded(page, "Download CSV"))["label"].tolist() == ["<b>x</b>"] * 2
 

@@ -27,3 +27,6 @@ def test_a_remedy_is_previewed_suggested_adopted_and_warned_of(page, tmp_path):
         page.get_by_role("option", name="Discard the observation").click()
         expect(page.get_by_text("would remove most of the pulsar from 3 of 3")).to_be_visible()
         expect(page.get_by_text("This would remove most of the pulsar")).to_be_visible()
+
+        page.get_by_role("button", name="Export the masks").click()
+        expect(page.get_by_role("heading", name="psrsh scripts")).to_be_visible()
