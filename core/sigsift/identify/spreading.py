@@ -25,6 +25,8 @@ _SURPRISES = 12
 """Where classes are mixed, sure predictions fail more often than a few labels can show."""
 _UNKNOWN = 0.1
 """The familiarity under which no class fits."""
+_CUT_OFF = 1e-4
+"""The reach under which an item is on an island without labels, of which the graph knows nothing."""
 _SETTLING = 10
 """Steps on the whole graph that bring the borders between lumped cells to where the links are weakest."""
 _BLOCK = 2**21
@@ -72,13 +74,15 @@ def spread(geometry: Geometry, taught: Taught) -> Spread:
     noise = np.sqrt(totals[fitted.codes] / totals.mean()) / worth
     targets = np.eye(len(sizes))[fitted.codes] - 1 / len(sizes)
     local, nearest, spacing = _local_scores(geometry, fitted, targets, noise)
-    familiar = familiarity(reach(geometry, taught.rows), nearest, spacing)
+    reached = reach(geometry, taught.rows)
+    familiar = familiarity(reached, nearest, spacing)
     familiar[taught.rows] = 1
     if len(sizes) == 1:
         # Nothing says where one class ends, so it is at best an even bet, and the nearer the better.
         chances = (0.5 / (1 + nearest / spacing))[:, None]
     else:
         graph = _graph_scores(geometry, fitted, targets, noise)
+        graph[reached < _CUT_OFF] = 0
         scores = np.stack([graph, discriminant_scores(geometry, fitted.rows, targets, noise), local])
         chances = _blended(geometry, taught, scores)
     return Spread(chances * (0.25 + 0.75 * familiar)[:, None], familiar < _UNKNOWN)
