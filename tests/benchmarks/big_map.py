@@ -59,6 +59,11 @@ def add_big_map(workspace, name, count, folder):
     }
     for stage, arrays in stages.items():
         save_arrays(dataset.cache / f"{stage}-planted", arrays)
-    record = {"recipe": recipe.as_json(), "map": "planted", "notes": ["Simulated."], "items": count}
+    record = {
+        "recipe": recipe.as_json(dataset.root),
+        "map": "planted",
+        "notes": ["Simulated."],
+        "items": count,
+    }
     dataset.add_run(record | {"stages": {stage: f"{stage}-planted" for stage in stages}, "clusters": CLASSES})
     return path

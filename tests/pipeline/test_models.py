@@ -110,6 +110,14 @@ def test_a_name_that_cannot_be_a_folder_on_this_system_is_refused(tables, monkey
         tables.train("rows", "d:blobs")
 
 
+def test_a_recipe_finds_its_model_in_a_copy_of_the_workspace(tables, tmp_path):
+    tables.run("rows", features="learned", settings={"model": "blobs"})
+    copy = Workspace(shutil.copytree(tmp_path / "workspace", tmp_path / "copy"))
+    shutil.rmtree(tmp_path / "workspace" / "models")
+    recipe = copy.run("rows", clusters="kmeans").stored.run().record["recipe"]
+    assert (recipe["features"], recipe["settings"]["features.model"]) == ("learned", "blobs")
+
+
 def test_too_few_labels_get_a_clear_message(workspace, tmp_path):
     write_rows(tmp_path / "rows.csv", CENTRES, labelled=False)
     dataset = workspace.run("rows", tmp_path / "rows.csv", map="pca")

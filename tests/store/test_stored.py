@@ -29,7 +29,7 @@ def old(backup, tmp_path):
 def test_every_label_edit_and_prediction_is_as_it_was_saved(old):
     dataset = old["rows"]
     frame, names = dataset.frame(), dataset.stored.ledger.labels.names
-    assert {entry.op for entry in dataset.stored.ledger.actions()} == {
+    assert {entry.op for entry in dataset.stored.ledger.log.entries()} == {
         *("label", "rename", "restyle", "tag", "note", "aside"),
         *("regroup", "inherit", "retire", "undo", "redo"),
     }

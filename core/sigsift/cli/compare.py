@@ -35,7 +35,7 @@ def compare(workspace: Workspace, dataset: str, run: int | None, csv: bool, pick
     table = comparing.compare(stored, progress, run)
     progress.note(comparing.comparison_caption(stored))
     if csv:
-        click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+        click.echo(table.to_csv(index=False, lineterminator="\n").encode(), nl=False)
         return
     scores = table.drop(columns="problem", errors="ignore").round(3).astype(object)
     click.echo(scores.where(scores.notna(), "-").to_string(index=False))

@@ -18,7 +18,7 @@ csv_option = click.option("--csv", is_flag=True, help="Print CSV, for other prog
 
 def _show(frame: pd.DataFrame, csv: bool, if_empty: str) -> None:
     if csv:
-        click.echo(frame.to_csv(index=False, lineterminator="\n"), nl=False)
+        click.echo(frame.to_csv(index=False, lineterminator="\n").encode(), nl=False)
     elif frame.empty:
         click.echo(if_empty)
     else:

@@ -21,6 +21,13 @@ _RESTART_S = 2.0
 """A lane's workers start at least this far apart, lest one that cannot start hog the processor."""
 
 
+def _interpreter() -> tuple[str, dict[str, str] | None]:
+    """Python, and its environment. Windows's venv has a launcher, whose process id is not the worker's."""
+    if os.name == "nt":
+        return vars(sys)["_base_executable"], os.environ | {"__PYVENV_LAUNCHER__": sys.executable}
+    return sys.executable, None
+
+
 class _Lane:
     def __init__(self, store: Store, name: Lane) -> None:
         self._store, self._name = store, name
@@ -43,8 +50,11 @@ class _Lane:
         elif (jobs or self._name == "long") and time.monotonic() >= self._not_before:
             self._not_before = time.monotonic() + _RESTART_S
             arguments = str(self._store.root), self._name, str(os.getpid())
-            command = [sys.executable, "-P", "-m", "sigsift.jobs.worker", *arguments]
-            self._worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+            python, environment = _interpreter()
+            command = [python, "-P", "-m", "sigsift.jobs.worker", *arguments]
+            self._worker = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True
+            )
 
     def stop(self) -> None:
         if self._worker and self._worker.poll() is None:

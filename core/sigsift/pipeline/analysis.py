@@ -137,7 +137,7 @@ def analyse(
             dataset.remember(run=run.id)
             return run
     record: dict[str, Any] = {
-        "recipe": recipe.as_json(),
+        "recipe": recipe.as_json(dataset.root),
         "map": drawn,
         "parameters": {
             stage: values_of(recipe.built(stage, kind)) for stage in ("cut", "prepare", *CHOICES, "run")

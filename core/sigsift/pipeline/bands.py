@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sigsift.errors import SigSiftError
-from sigsift.pipeline.metadata import about, user_table
+from sigsift.pipeline.metadata import about
 from sigsift.readers.options import ReadOptions
+from sigsift.readers.tables import read_table
 from sigsift.store.dataset import StoredDataset
 from sigsift.views.base import Axis
 
@@ -44,7 +45,7 @@ def attach_plan(dataset: StoredDataset, path: Path, options: ReadOptions | None 
     import pandas as pd
 
     with about(path):
-        frame = user_table(path, options)
+        frame = read_table(path, options)
         low, high = _edge(frame, _LOW, "low"), _edge(frame, _HIGH, "high")
         texts = list(frame.select_dtypes("str"))
         if not texts:

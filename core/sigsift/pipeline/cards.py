@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.errors import SigSiftError
 from sigsift.pipeline import bands
 from sigsift.pipeline.contrast import contrasts, number, period, span_of

@@ -58,7 +58,7 @@ def compare(dataset: StoredDataset, progress: Progress, run: int | None = None) 
     The current run stays. A number of clusters that the starting run was given goes to all that take one.
     """
     with alone(dataset, progress):
-        recipe = Recipe(**dataset.run(run).record["recipe"])
+        recipe = Recipe.from_json(dataset.run(run).record["recipe"], dataset.root)
         base = _made(dataset, recipe, progress)
         space = space_of(base.stages["features"], base.stages["graph"], base.xy)
         parts = list(resamples(space, base.record["parameters"]["run"]["seed"]))

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sigsift.clusters.levels import Levels, bisect, members_of, thinned
+from sigsift.clusters.levels import Levels, bisect, members_of
+from sigsift.clusters.sampling import thinned
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.naming import Editor, Said, counted
 from sigsift.store.dataset import StoredDataset

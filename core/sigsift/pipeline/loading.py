@@ -37,7 +37,7 @@ _NEEDED_NEXT = ("scipy.stats", "sklearn.neighbors", "openTSNE")
 
 def current_recipe(dataset: StoredDataset, kind: Kind, format: str = "") -> Recipe:
     stored = dataset.settings.get("recipe")
-    return Recipe(**stored) if stored else default_recipe(kind, format)
+    return Recipe.from_json(stored, dataset.root) if stored else default_recipe(kind, format)
 
 
 def describer_of(recipe: Recipe, kind: Kind) -> Describer:
@@ -206,7 +206,8 @@ class _Loader:
         with self.dataset.ledger.writing():
             if not self.dataset.kind:
                 self.dataset.remember(
-                    kind=self.kind, recipe=default_recipe(self.kind, task.sources[0].format).as_json()
+                    kind=self.kind,
+                    recipe=default_recipe(self.kind, task.sources[0].format).as_json(self.dataset.root),
                 )
             ids = self.dataset.save_sources(read)
             spans["source"] = np.repeat(ids, [len(part) for part in result.spans])

@@ -13,7 +13,6 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.exports.spreadsheet import unguard
 from sigsift.pipeline.matching import KEYS, lower_keys, match
-from sigsift.readers import explained
 from sigsift.readers.options import ReadOptions
 from sigsift.readers.tables import plain_text, read_table
 from sigsift.store.dataset import StoredDataset
@@ -39,16 +38,9 @@ def about(path: Path) -> Iterator[None]:
         raise SigSiftError(f"{path.name}: {error}") from error
 
 
-def user_table(
-    path: Path, options: ReadOptions | None = None, as_text: bool = False, expect: tuple[str, ...] = ()
-) -> pd.DataFrame:
-    with explained():
-        return read_table(path, options, as_text=as_text, expect=expect)
-
-
 def label_table(path: Path) -> pd.DataFrame:
     """The columns of a label file that have a meaning, as the text that was written."""
-    frame = lower_keys(user_table(path, as_text=True, expect=("label",)), "label", "tags")
+    frame = lower_keys(read_table(path, as_text=True, expect=("label",)), "label", "tags")
     if "label" not in frame:
         raise SigSiftError(f"It needs a column 'label', and has: {', '.join(frame.columns)}.")
     frame = frame[[name for name in (*KEYS, "label", "tags") if name in frame]]
@@ -114,7 +106,7 @@ def join(dataset: StoredDataset, path: Path, options: ReadOptions | None = None)
     Rows are matched by `item` or `file`, or else by the one column that the table shares with the metadata.
     """
     with about(path):
-        frame = lower_keys(user_table(path, options))
+        frame = lower_keys(read_table(path, options))
         if {"item", "file"} & set(frame.columns):
             joined = _by_item(dataset, frame)
         else:

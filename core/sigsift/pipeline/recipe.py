@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Annotated, Any
 
 from sigsift.clusters import CLUSTERERS
@@ -11,6 +12,7 @@ from sigsift.maps import MAPS
 from sigsift.methods import Param, build, settings_of
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import Kind
+from sigsift.store.models import with_model_found, with_model_named
 from sigsift.views import VIEWERS
 from sigsift.views.preparation import SOLAR_STEPS, Preparation
 
@@ -57,8 +59,13 @@ class Recipe:
         changed: dict[str, Any] = {stage: choice}
         return self if choice == getattr(self, stage) else replace(self.without(stage), **changed)
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def as_json(self, root: Path) -> dict[str, Any]:
+        """For keeping in the workspace at `root`, which may later be moved."""
+        return asdict(replace(self, settings=with_model_named(root, self.settings)))
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], root: Path) -> "Recipe":
+        return replace(cls(**stored), settings=with_model_found(root, stored["settings"]))
 
 
 _LAPTOP = {"clusters.choose": "silhouette", "clusters.neighbours": 100, "clusters.width": 0.5}

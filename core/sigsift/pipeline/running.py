@@ -94,7 +94,7 @@ def run(
             noting.note(note)
         seconds = {"loading": round(time.perf_counter() - started, 3)}
         result = analyse(dataset, dataset.kind, loaded.recipe, noting, seconds)
-        dataset.remember(recipe=loaded.recipe.as_json())
+        dataset.remember(recipe=loaded.recipe.as_json(dataset.root))
         return Outcome(loaded, result)
 
 

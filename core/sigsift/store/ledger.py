@@ -60,9 +60,6 @@ class Ledger:
         with self._lock:
             return {each["id"]: (each["old"], each["new"]) for each in self._caught_up().names.in_force()}
 
-    def actions(self, after: int = 0) -> Iterator[Entry]:
-        return self.log.entries(after)
-
     def next_step(self, op: str, author: str) -> tuple[int, str] | None:
         """The id and description of the author's own action that `undo` or `redo` would concern."""
         with self._lock:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.jobs.reports import progress_text
 from sigsift.pipeline import selecting
 from sigsift.pipeline.bands import bands_on_axis
