@@ -59,7 +59,7 @@ class Workspace:
         from sigsift.pipeline.recipe import Request
 
         paths = [paths] if isinstance(paths, str | Path) else list(paths)
-        request = Request(recipe, features, map, clusters, settings or {})
+        request = Request(recipe, features, map, clusters, settings or {}, self.author)
         with (
             self._working(scheduler),
             self._filling(name) if paths else nullcontext(self.store.dataset(name)) as stored,
