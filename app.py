@@ -34,7 +34,6 @@ def main() -> None:
         st.set_option("client.showErrorDetails", "type")
     st.logo(str(ASSETS / "logo.svg"))
     st.html(ASSETS / "app.css")
-    st.html(ASSETS / "visitor.css")
     pages = [
         st.Page(f"pages/{title.lower()}.py", title=title, icon=f":material/{icon}:", default=title == "Data")
         for title, icon in PAGES.items()

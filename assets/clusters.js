@@ -11,12 +11,17 @@ export function composition({ shares, left }) {
   return h(".composition", {}, parts, h("span", { style: `flex:${left}` }));
 }
 
+function onward() {
+  const link = (page) => h("a", { href: `${page.toLowerCase()}${location.search}`, title: `Go to ${page}` }, page);
+  return h("p.faint", {}, "Next: ", h("span.writes", {}, "check in ", link("Identify"), ", or "), link("Export"));
+}
+
 export function clusterPanel(model, recluster) {
   const progress = h(".progress"), list = h(".clusters", { role: "listbox", "aria-label": "Clusters" }), extra = h(".row.writes");
   const count = h("b");
   const slider = h("input.grow", { type: "range", "aria-label": "Number of clusters", title: "Fewer or more clusters ([ and ]). Labels stay." });
   slider.oninput = () => (count.textContent = counted(slider.valueAsNumber, "cluster"));
-  slider.onchange = () => (model.act("level", { level: slider.valueAsNumber }), slider.blur());
+  slider.onchange = () => model.act("level", { level: slider.valueAsNumber });
 
   function row(cluster) {
     const { id, title, colour, centre, numbers, left } = cluster, hint = model.state.hints[id];
@@ -42,7 +47,7 @@ export function clusterPanel(model, recluster) {
     const [fewest, most] = model.layout.levels, aside = model.clusters.get(ASIDE)?.numbers;
     const stale = model.clusters.has(ABSENT) || aside?.some((number) => model.state.cluster[number] !== ABSENT);
     const bar = h("progress", { max: model.total, value: model.total - left });
-    fill(progress, h("b", {}, left ? `${thousands(left)} of ${thousands(model.total)} left to name` : "Every item is named"), bar);
+    fill(progress, h("b", {}, left ? `${thousands(left)} of ${thousands(model.total)} left to name` : "Every item is named"), bar, !left && onward());
     if (!model.outbox.pending.length) Object.assign(slider, { min: fewest, max: most, value: model.state.level, disabled: fewest === most });
     count.textContent = counted(model.listed.filter(({ id }) => id >= 0).length, "cluster");
     fill(extra, stale && button("Re-cluster", "Analyse again, without what is set aside. Labels stay.", recluster, { className: "primary grow" }));

@@ -12,8 +12,11 @@ export function h(selector, properties = {}, ...children) {
   return fill(element, ...children);
 }
 
+/** A button or link that was reached by keyboard hands the focus to its successor, which is known by its title. */
 export function fill(element, ...children) {
+  const held = element.isConnected && element.contains(document.activeElement) && element.querySelector(":is(button, a)[title]:focus-visible");
   element.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
+  if (held) [...element.querySelectorAll(held.tagName)].find(({ title }) => title === held.title)?.focus({ preventScroll: true });
   return element;
 }
 
@@ -34,6 +37,9 @@ export function dialog(parent, title, ...content) {
   box.showModal();
   return box;
 }
+
+/** `rows` are `[keys, what they do]`. */
+export const shortcuts = (parent, rows) => dialog(parent, "Shortcuts", h("table", {}, rows.map(([keys, what]) => h("tr", {}, h("td", {}, h("kbd", {}, keys)), h("td", {}, what)))));
 
 export const thousands = new Intl.NumberFormat("en").format;
 export const counted = (count, noun = "item") => `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;

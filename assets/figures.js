@@ -17,7 +17,8 @@ function scale(side, axis) {
   const [low, high] = ends.map((end) => short(end, ends[1] - ends[0]));
   // Where there is no room for "Frequency (MHz)", the unit says the most.
   const title = `${low}${axis?.title}${high}`.length > 21 ? axis?.title.replace(/.*\((.+)\)$/, "$1") : axis?.title;
-  return h(`.${side}`, { title: axis?.title ?? "" }, h("span", {}, low), h("span.clip", {}, title), h("span", {}, high));
+  const long = `${low}${high}`.length > 10 ? ".long" : "";
+  return h(`.${side}${long}`, { title: ends.length ? `${axis.title}: ${low} to ${high}` : "" }, h("span", {}, low), h("span.clip", {}, title), h("span", {}, high));
 }
 
 function bands(axis, from, size) {

@@ -1,6 +1,6 @@
 // The keyboard. Letters always start a name, so no shortcut is a plain letter.
 
-import { dialog, h } from "./dom.js";
+import { shortcuts } from "./dom.js";
 
 const HELP = [
   ["Type, Enter", "Name the selection, and go to the next unnamed cluster"],
@@ -8,7 +8,7 @@ const HELP = [
   ["1 to 9", "Reuse a name: at once for picked items, with Enter or Alt for a cluster"],
   ["Enter", "Accept the suggested name, or skip"],
   ["Delete", "Remove the name"],
-  ["↑ ↓", "Previous or next cluster"],
+  ["↑ ↓", "Previous or next cluster. With Shift, add it to the selection"],
   ["→", "Pick the first member. Arrows then move, and Shift extends"],
   ["Ctrl A", "Pick every member"],
   ["Space", "Open the picked item"],
@@ -19,14 +19,17 @@ const HELP = [
   ["Drag, scroll", "Lasso and zoom. Shift-drag pans"],
 ];
 
-export function showHelp(root) {
-  dialog(root, "Shortcuts", h("table", {}, HELP.map(([keys, what]) => h("tr", {}, h("td", {}, h("kbd", {}, keys)), h("td", {}, what)))));
-}
+export const showHelp = (root) => shortcuts(root, HELP);
 
 export function followKeys(model, root, naming, gallery) {
-  const step = (by) => model.select([model.listed.at((model.listed.findIndex(({ id }) => id === model.selected[0]) + by) % model.listed.length).id]);
+  const beside = (cluster, by) => model.listed.at((model.listed.findIndex(({ id }) => id === cluster) + by) % model.listed.length).id;
+  function step(by, extend) {
+    const next = beside(model.selected.at(extend ? -1 : 0), by);
+    if (!extend) model.select([next]);
+    else model.toggle(model.selected.includes(next) ? model.selected.at(-1) : next);
+  }
   const move = (event, by) => gallery.moveTo(gallery.cursor + by, event.shiftKey);
-  const vertical = (event, by) => (model.picks.size ? move(event, by * gallery.across) : step(by));
+  const vertical = (event, by) => (model.picks.size ? move(event, by * gallery.across) : step(by, event.shiftKey));
   const relevel = (by) => model.act("level", { level: (model.state.level = Math.min(model.layout.levels[1], Math.max(model.layout.levels[0], model.state.level + by))) });
   const PLAIN = {
     ArrowRight: (event) => move(event, 1),
@@ -72,5 +75,5 @@ export function followKeys(model, root, naming, gallery) {
   // A control that was used with the mouse hands the keyboard back.
   const release = (event) => !event.target.closest("dialog") && (event.target.blur(), model.picks.size || naming.focus());
   root.addEventListener("click", (event) => event.detail && event.target.matches("button") && release(event));
-  root.addEventListener("change", (event) => event.target.matches("select:hover") && release(event));
+  root.addEventListener("change", (event) => event.target.matches(":is(select, [type=range]):hover") && release(event));
 }

@@ -22,7 +22,7 @@ export class Naming {
   }
 
   focus() {
-    if (!this.root.querySelector("dialog") && document.activeElement?.tagName !== "SELECT") this.field.focus({ preventScroll: true });
+    if (!this.root.querySelector("dialog") && !document.activeElement?.matches("select, [type=range]")) this.field.focus({ preventScroll: true });
   }
 
   /** The label that a number key stands for. */

@@ -1,17 +1,24 @@
 // The review page: five lists of items, answered from the keyboard.
 
-import { button, counted, eachFrame, fill, h } from "./dom.js";
+import { button, counted, eachFrame, fill, h, shortcuts } from "./dom.js";
 import { ItemView, KEYS, nameTag } from "./review-item.js";
 import { Queue } from "./review-queue.js";
 
 const LISTS = {
-  uncertain: ["Worth a look", "Uncertain, and unlike each other.", "Every item has been looked at. See Accuracy, or export the labels."],
+  uncertain: ["Worth a look", "The items whose names teach the most.", "Every item has been looked at. See Accuracy, or export the labels."],
   unknown: ["Unknown", "Items that fit no class so far.", "No item is unknown. Go on with Worth a look."],
   wrong: ["Probably wrong", "Name each again, to confirm or correct it.", "No label is contradicted by the others. Go on with Worth a look."],
   unusual: ["Most unusual", "The items furthest from any others.", "Every item has been looked at. See Accuracy, or export the labels."],
   audit: ["Audit", "Name a random sample unaided, to measure accuracy.", "An audit checks the items that nobody has looked at. Fifty give about ±12 points, and 200 about ±6."],
 };
-const SHORTCUTS = [["1 to 9", "name"], ["Enter", "accept"], ["→", "skip"], ["←", "back and undo"]];
+const HELP = [
+  ["Type, Enter", "Give this item a name"],
+  ["Tab", "Complete a name"],
+  ["1 to 9", "Reuse a name"],
+  ["Enter", "Accept the prediction"],
+  ["→, Space", "Skip"],
+  ["←, Ctrl Z", "Go back, and undo that label"],
+];
 
 function auditForm(queue) {
   const size = h("input", { type: "number", min: 1, max: 10000, value: 50, required: true, "aria-label": "Sample size" });
@@ -33,17 +40,17 @@ function nameForm(queue) {
     else if (event.key === "Escape") (field.value = ""), field.blur(), draw();
     else if (event.key === "Tab" && name && matches()[0] && matches()[0].text !== name) (field.value = matches()[0].text), event.preventDefault(), draw();
   };
-  const moves = [button("Back", "Return to the last item and undo its label (←)", () => queue.back()), button("Skip", "Leave this item as it is (→)", () => queue.answer(null))];
+  const moves = [button("← Back", "Return to the last item and undo its label (←)", () => queue.back()), button("Skip →", "Leave this item as it is (→)", () => queue.answer(null))];
   return { field, draw, element: h(".naming.row", {}, field, chips, moves) };
 }
 
-function followKeys(queue, field, signal) {
+function followKeys(queue, root, field, signal) {
   const accept = () => queue.current?.predicted != null && queue.answer(queue.current.predicted);
-  const PLAIN = { Enter: accept, ArrowRight: () => queue.answer(null), " ": () => queue.answer(null), ArrowLeft: () => queue.back() };
+  const PLAIN = { Enter: accept, ArrowRight: () => queue.answer(null), " ": () => queue.answer(null), ArrowLeft: () => queue.back(), "?": () => shortcuts(root, HELP) };
 
   function handler({ key, target, ctrlKey, metaKey, altKey }) {
-    const typing = target === field ? field.value || key.length === 1 : target.matches("input, textarea, select, [role=option]");
-    const pressing = target.matches("button:not([role=tab]), a") && (key === "Enter" || key === " ");
+    const typing = target === field ? field.value || (key.length === 1 && key !== "?") : target.matches("input, textarea, select, [role=option]");
+    const pressing = target.matches("[role=tab]") ? key.startsWith("Arrow") : target.matches("button, a") && (key === "Enter" || key === " ");
     if (typing || pressing || altKey) return null;
     if (ctrlKey || metaKey) return key === "z" && (() => queue.back());
     if (/^[1-9]$/.test(key)) return () => queue.names[key - 1] && queue.answer(queue.names[key - 1].text);
@@ -52,13 +59,17 @@ function followKeys(queue, field, signal) {
   }
 
   const onkeydown = (event) => {
-    const act = field.parentElement.checkVisibility() && handler(event);
+    const act = field.parentElement.checkVisibility() && !root.querySelector("dialog") && handler(event);
     if (!act) return;
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) act();
   };
   document.addEventListener("keydown", onkeydown, { signal, capture: true });
+  // A button or tab that was used with the mouse hands the keyboard back. On a tab reached by keyboard, arrows change tabs.
+  root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+  document.addEventListener("click", (event) => event.detail && event.target.closest("[role=tab]")?.blur(), { signal });
+  document.querySelector("[role=tab]:focus:not(:focus-visible)")?.blur();
 }
 
 export function start(root, data, signal) {
@@ -70,7 +81,7 @@ export function start(root, data, signal) {
 
   const drawStrip = eachFrame(() => {
     const face = ({ number }) => (queue.about.pictures.length ? item.faces(number)[0] : `#${number}`);
-    const next = queue.entries.slice(1).map((entry) => button(face(entry), entry.label ?? entry.predicted ?? "Look at this one", () => queue.jumpTo(entry)));
+    const next = queue.entries.slice(1).map((entry) => button(face(entry), entry.label ?? entry.predicted ?? "Look at this one", () => queue.jumpTo(entry), { tabIndex: -1 }));
     fill(strip, next.length > 0 && h("span.faint", {}, "Next"), next);
   });
 
@@ -98,10 +109,8 @@ export function start(root, data, signal) {
     drawStatus();
   }
 
-  const keys = h(".keys.row.faint", {}, SHORTCUTS.slice(data.readOnly ? 2 : 0).map(([key, what]) => [h("kbd", {}, key), h("span", {}, what)]));
+  const keys = button("Shortcuts", "Keyboard shortcuts (?)", () => shortcuts(root, HELP));
   fill(root, h("header.row", {}, lists, purpose, keys), naming.element, item.element, empty, strip, h("footer.row", {}, summary, said, saving));
-  // A button that was used with the mouse hands the keyboard back.
-  root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
-  followKeys(queue, naming.field, signal);
+  followKeys(queue, root, naming.field, signal);
   draw();
 }

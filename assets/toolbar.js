@@ -1,12 +1,12 @@
 // The controls above and below the map.
 
-import { button, fill, h, select } from "./dom.js";
+import { button, counted, dialog, fill, h, select } from "./dom.js";
 import { editFilters } from "./filters.js";
 import { followPointer } from "./pointer.js";
 
 export function mapPanel(model, map, root, inspect) {
   let lassoing = true;
-  const top = h(".toolbar.row"), caption = h("span.faint.clip.grow");
+  const top = h(".toolbar.row"), caption = h(".caption.row");
   const move = (how) => () => (how(map.camera), map.moved());
   const mode = (text, title, value) => button(text, title, () => ((lassoing = value), draw()), { "aria-pressed": lassoing === value });
 
@@ -28,12 +28,13 @@ export function mapPanel(model, map, root, inspect) {
       h(".grow"),
       layout.runs.length > 1 && select("Run", layout.runs.map(({ id, title }) => [id, title]), layout.run, chooseRun),
     );
-    caption.textContent = caption.title = [layout.map && `${layout.map} map: near points are alike.`, ...layout.notes].join(" ");
+    const showNotes = () => dialog(root, "Notes on this run", layout.notes.map((note) => h("p.lines", {}, note)));
+    fill(caption, h("span.faint.clip", {}, layout.map && `${layout.map} map: near points are alike.`), layout.notes.length > 0 && button(counted(layout.notes.length, "note"), "How the files were read and analysed", showNotes));
   }
 
   let filters = model.filters;
   model.on("layout fields", draw);
   model.on("selection", () => filters !== model.filters && ((filters = model.filters), draw()));
   followPointer(map, () => lassoing, inspect);
-  return h("section.middle", {}, top, map.element, h(".key", {}, map.legend, h(".caption.row", {}, caption)));
+  return h("section.middle", {}, top, map.element, h(".key", {}, map.legend, caption));
 }

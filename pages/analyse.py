@@ -19,6 +19,7 @@ from sigsift.pipeline.agreement import against_truth
 from sigsift.pipeline.encoders import training_estimate
 from sigsift.signals import Kind
 
+_COUNTS = {"items": "Items", "clusters": "Clusters", "noise": "In no cluster"}
 _SCORES = {
     "ARI against truth": st.column_config.NumberColumn(
         format="%.3f", help="How closely the clusters follow the hidden truth: 1 is exactly, 0 is by chance."
@@ -48,7 +49,7 @@ def runs(dataset: Dataset) -> None:
     by_title = {run.title: run for run in reversed(stored.runs())}
     for title, run in by_title.items():
         scores = dict(zip(_SCORES, against_truth(stored, run) or (), strict=False))
-        counts = {name.capitalize(): run.record[name] for name in ("items", "clusters", "noise")}
+        counts = {heading: run.record[name] for name, heading in _COUNTS.items()}
         rows.append(
             {"Run": title, **counts, "Seconds": round(sum(run.record["seconds"].values()), 1), **scores}
         )

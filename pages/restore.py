@@ -70,7 +70,7 @@ def submit(inputs: Inputs, methods: dict[str, dict[str, Any]]) -> None:
         if upload:
             trial.keep(role, upload.name, upload.getvalue())
     arguments = {
-        "folder": str(trial.folder.relative_to(store.root)),
+        "folder": trial.folder.relative_to(store.root).as_posix(),
         "methods": methods,
         "settings": settings,
     }

@@ -11,7 +11,8 @@ from pages.widgets import charts, session
 from pages.widgets.jobs import jobs_panel
 from pages.widgets.text import literal
 from sigsift.api import Dataset
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
+from sigsift.exports.selection import cluster_name
 from sigsift.pipeline import comparing
 from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.store.dataset import StoredDataset
@@ -23,7 +24,7 @@ _GREY = "#8a93a0"
 _HEADINGS = {
     "run": ("Run", "%d", None),
     "clusters": ("Clusters", "%d", None),
-    "noise": ("Noise", "percent", "The share of items in no cluster."),
+    "noise": ("In no cluster", "percent", "The share of items that it left out as noise."),
     "silhouette": ("Silhouette", "%.3f", "From -1 to 1. Higher is better."),
     "calinski_harabasz": ("Calinski-Harabasz", "%.0f", "Spread between clusters over spread within them."),
     "stability": ("Stability", "%.3f", "Agreement (ARI) between random subsets. 1 is the same every time."),
@@ -92,7 +93,7 @@ def cluster_map(xy: np.ndarray, clusters: np.ndarray) -> go.Figure:
     """Points in their clusters' colours, with the largest clusters numbered."""
     marker = {"size": 4, "color": [_colour(cluster) for cluster in clusters]}
     figure = go.Figure(layout={"showlegend": False, "xaxis_visible": False, "yaxis_visible": False})
-    names = [_name(cluster) for cluster in clusters]
+    names = [cluster_name(cluster) for cluster in clusters]
     figure.add_scatter(
         x=xy[:, 0], y=xy[:, 1], mode="markers", marker=marker, hovertext=names, hoverinfo="text"
     )
@@ -118,7 +119,12 @@ def _moves(dataset: StoredDataset, first: Run, second: Run) -> None:
     (sources, before), (targets, after) = (shown[side].factorize(sort=True) for side in ("first", "second"))
     nodes = [*before, *after]
     flows = go.Sankey(
-        node={"label": [*map(_name, nodes)], "color": [*map(_colour, nodes)], "pad": 6, "line_width": 0},
+        node={
+            "label": [*map(cluster_name, nodes)],
+            "color": [*map(_colour, nodes)],
+            "pad": 6,
+            "line_width": 0,
+        },
         link={
             "source": sources,
             "target": len(before) + targets,
@@ -133,10 +139,6 @@ def _moves(dataset: StoredDataset, first: Run, second: Run) -> None:
     charts.show(go.Figure(flows, {"title": title}), "moves", 360)
     if hidden := moves["items"][_FLOWS:].sum():
         st.caption(f"The smallest flows, {hidden:,} items in all, are not drawn.")
-
-
-def _name(cluster: int) -> str:
-    return "Noise" if cluster == NOISE else f"Cluster {cluster}"
 
 
 def _colour(cluster: int) -> str:

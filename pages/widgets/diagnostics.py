@@ -9,7 +9,7 @@ from pages.widgets import charts
 from pages.widgets.compare import cluster_map
 from sigsift.api import Dataset
 from sigsift.clusters.choose_k import CURVES, Curve
-from sigsift.clusters.levels import thinned
+from sigsift.clusters.sampling import thinned
 from sigsift.features.autoencoder_pictures import LAYER_NAMES
 from sigsift.features.graph import neighbour_graph
 from sigsift.maps import MAPS, MIN_ITEMS

@@ -27,7 +27,8 @@ def setting_input(setting: Setting, value: Any, key: str) -> Any:
             label, options, options.index(value), lambda c: _AUTOMATIC if c is None else str(c), key, help
         )
     if setting.type is str:
-        return setting.parse(st.text_input(label, value or "", key=key, help=help))
+        empty = _AUTOMATIC if setting.optional else None
+        return setting.parse(st.text_input(label, value or "", key=key, help=help, placeholder=empty))
     low, high = (
         None if limit is None else setting.type(limit) for limit in (setting.param.low, setting.param.high)
     )

@@ -127,7 +127,7 @@ def _figures(own: Effect, total: Effect | None) -> None:
     ):
         if effect:
             snr = f"{effect.snr_before:,.1f} → **{effect.snr_after:,.1f}**"
-            column.markdown(f":gray[{whose}:] S/N {snr}, **{effect.lost:.1%}** of the data lost")
+            column.markdown(f":gray[{whose}:] S/N {snr} with **{effect.lost:.1%}** of the data lost")
 
 
 def _pictures(shown: Preview) -> None:
