@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import sys
+import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,10 +41,7 @@ def kinds(source: Source) -> tuple[Kind, ...]:
 
 def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
     format_, notes = _format(source), list[str]()
-    file = _open(source.path, format_)  # Closes when the recording is dropped.
-    # A JPEG's further frames are previews of its first.
-    frames = 1 if format_ == "jpeg" else getattr(file, "n_frames", 1)
-    check_count(frames, MAX_MEMBERS, "frames")
+    file = _open(source.path, format_)
 
     @functools.lru_cache(1)
     def picture(index: int) -> Image:
@@ -51,6 +49,10 @@ def read(source: Source, kind: Kind, options: ReadOptions) -> Recording:
         check_count(file.width * file.height, MAX_PIXELS, "pixels")
         return _image(file, source.path, options.crop, notes if index == 0 else [])
 
+    weakref.finalize(picture, file.close)
+    # A JPEG's further frames are previews of its first.
+    frames = 1 if format_ == "jpeg" else getattr(file, "n_frames", 1)
+    check_count(frames, MAX_MEMBERS, "frames")
     shape = picture(0).pixels.shape
     if frames == 1:
         file.close()
