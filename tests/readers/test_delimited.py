@@ -211,3 +211,14 @@ def test_a_unit_typed_beside_every_number_moves_to_the_name(write):
 def test_texts_that_look_equal_are_equal(write):
     frame = read_table(write("x,label\n1,Me\u0301te\u0301o\u00a0A\n2,Météo A\n"))
     assert frame["label"].tolist() == ["Météo A"] * 2
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_rows_and_line_numbers_carry_on_from_block_to_block(tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(delimited, "_BLOCK", 20)
+    path, lines = tmp_path / "long.csv", ["name,level", *(f'"row {n}",{-n}' for n in range(50))]
+    path.write_bytes(ending.join(lines).encode())
+    assert read_table(path).to_numpy().tolist() == [[f"row {n}", -n] for n in range(50)]
+    path.write_bytes(ending.join([*lines[:40], "", "odd,--5", *lines[40:]]).encode())
+    with pytest.raises(ReadError, match="Line 42 has '--5'"):
+        read_table(path)

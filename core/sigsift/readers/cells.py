@@ -1,7 +1,7 @@
 """Rows of text cells, as a text file or a sheet holds them before anything is known about the table."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,21 +32,26 @@ class Cells:
 
     @classmethod
     def of(cls, numbered: Iterable[tuple[int, list[str]]], spaced: bool = False) -> "Cells":
-        records, batches, cells = iter(numbered), [pa.array([], _ROWS)], 0
-        lines: list[int] = []
-        while batch := list(itertools.islice(records, _BATCH)):
-            lines += [line for line, _ in batch]
-            batches.append(pa.array([row for _, row in batch], _ROWS))
-            check_count(cells := cells + len(batches[-1].values), MAX_VALUES, "cells")
-        return cls.of_lists(pa.concat_arrays(batches), np.array(lines, np.int64), spaced)
+        def batches(records: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
+            while batch := list(itertools.islice(records, _BATCH)):
+                lines, rows = zip(*batch, strict=True)
+                yield np.array(lines), pa.array(rows, _ROWS)
+
+        return cls.of_batches(batches(iter(numbered)), spaced)
 
     @classmethod
-    def of_lists(cls, rows: pa.ListArray, lines: np.ndarray, spaced: bool) -> "Cells":
-        text = pc.utf8_trim_whitespace(pc.ascii_trim(rows.flatten(), "\0\x1a"))
-        offsets = rows.offsets.to_numpy().astype(np.int64)
-        used = np.concatenate([[0], np.cumsum(pc.binary_length(text).to_numpy() > 0)])
-        filled = np.diff(used[offsets])
-        return cls(text, offsets[:-1], np.diff(offsets), lines, filled, spaced).select(filled > 0)
+    def of_batches(cls, batches: Iterable[tuple[np.ndarray, pa.ListArray]], spaced: bool) -> "Cells":
+        """From line numbers and their rows, a few at a time, so that untrimmed text is never held whole."""
+        texts, counts, cells = [pa.array([], _ROWS.value_type)], [np.empty((3, 0), np.int64)], 0
+        for lines, rows in batches:
+            check_count(cells := cells + len(rows.values), MAX_VALUES, "cells")
+            texts.append(pc.utf8_trim_whitespace(pc.ascii_trim(rows.values, "\0\x1a")))
+            offsets = rows.offsets.to_numpy()
+            empty = np.flatnonzero(pc.binary_length(texts[-1]).to_numpy() == 0)
+            counts.append(np.array([lines, np.diff(offsets), np.diff(offsets - empty.searchsorted(offsets))]))
+        lines, lengths, filled = np.hstack(counts)
+        whole = cls(pa.concat_arrays(texts), lengths.cumsum() - lengths, lengths, lines, filled, spaced)
+        return whole.select(filled > 0)
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from sigsift.errors import MissingSetting, ReadError
 from sigsift.readers.limits import MAX_VALUES, check_count
 from sigsift.readers.options import ReadOptions
@@ -19,12 +21,15 @@ from sigsift.readers.tables import Loaded, Request
 from sigsift.signals import Kind, Recording
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from sigsift.readers.cells import Cells
 
 _SEPARATORS = ("\t", ";", "|", ",")
 """Those that are rarest inside a cell come first, and win a tie."""
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_ROWS = 100
+_BLOCK = 1 << 18
 _DECLARED = re.compile(r'"?sep=([^\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(\{|\[\s*[-\[\]{"\d]|<[?!a-zA-Z]|# Input file +=)')
 """How JSON, XML and PRESTO's .bestprof begin."""
@@ -72,7 +77,9 @@ def load(source: Source, request: Request) -> Loaded:
     separator = _separator(head, request)
     if declared := _DECLARED.match(head):
         text = text[declared.end() :]
-    return arrange(_split(text, separator), request)
+    cells = _split(text, separator)
+    del text
+    return arrange(cells, request)
 
 
 def _is_binary(text: str) -> bool:
@@ -160,18 +167,39 @@ def _is_one_column(rows: list[list[str]], request: Request) -> bool:
 
 
 def _split(text: str, separator: str) -> Cells:
-    import numpy as np
+    from sigsift.readers.cells import Cells
+
+    if '"' in text and _needs_quotes(text, separator):
+        return Cells.of(_records(text, separator), spaced=separator == " ")
+    return Cells.of_batches(_plain_rows(text, separator), spaced=separator == " ")
+
+
+def _needs_quotes(text: str, separator: str) -> bool:
+    """Most programs that quote only wrap whole cells, in which nothing needs it."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from sigsift.readers.cells import Cells
+    ends = rf"\x{{{ord(separator):x}}}\r\n"
+    cell = f'(?:"[^"{ends}]*"|[^"{ends}]*)'
+    wrapped = pc.match_substring_regex(pa.scalar(text, pa.large_string()), f"^{cell}(?:[{ends}]{cell})*$")
+    return separator == " " or not wrapped.as_py()
 
-    if '"' in text:
-        return Cells.of(_records(text, separator), spaced=separator == " ")
-    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
-    lines = pc.split_pattern(whole, "\n").flatten()
-    if separator == " ":
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-    else:
-        rows = pc.split_pattern(lines, separator)
-    return Cells.of_lists(rows, np.arange(1, len(lines) + 1), spaced=separator == " ")
+
+def _plain_rows(text: str, separator: str) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
+    """Line numbers and rows, a block at a time, for text whose quotes mean nothing."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    start, first = 0, 1
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        block = text[start:end].replace('"', "")
+        if "\r" in block:
+            block = block.replace("\r\n", "\n").replace("\r", "\n")
+        lines = pc.split_pattern(pa.array([block], pa.large_string()), "\n").values
+        if separator == " ":
+            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+        else:
+            rows = pc.split_pattern(lines, separator)
+        yield first + np.arange(len(lines)), rows
+        start, first = end, first + len(lines) - 1

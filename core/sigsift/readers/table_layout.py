@@ -46,7 +46,7 @@ def arrange(cells: Cells, request: Request) -> Loaded:
         return Loaded(
             pd.DataFrame({name: pd.array(c, dtype="str") for name, c in columns.items()}), tuple(notes)
         )
-    frame = pd.DataFrame(typed_columns(columns, body.lines, request.options, notes))
+    frame = pd.DataFrame(typed_columns(columns, body.lines, request.options, notes), copy=False)
     return Loaded(frame, tuple(notes))
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ _ODD_SHARE = 0.1
 """Up to this share of words among numbers or dates are mistakes; with more, the column is text."""
 _SERIAL_DAYS = (36526, 50000)
 """A spreadsheet's days from 2000 to 2036. As Modified Julian Dates they would all be before 1996."""
+_POINTED = re.compile(r"-?(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)([eE].*)?")
+"""A number whose point cannot be one between thousands."""
 _NAMING = re.compile(r"(?i:name|file|source|comment|note|class|tag|type|code|\bid\b|_id)s?$|[a-z]I[Dd]$")
 """Columns in which words and numbers may mix."""
 
@@ -116,18 +119,18 @@ def _holds(column: _Column, good: np.ndarray, what: str, notes: list[str]) -> bo
 
 
 def _decimal_marks(column: _Column, sample: list[str], notes: list[str]) -> tuple[_Column, set[str]] | None:
-    """The column in plain spelling, and the decimal marks that suit all of it. None for text."""
-    if any(re.fullmatch(r"-?(\d+\.(\d\d?|\d{4,})|0\.\d+)([eE].*)?", cell) for cell in sample):
-        try:
-            return _Column(column.name, pc.cast(column.cells, pa.float64()), column.lines), {"point"}
-        except pa.ArrowInvalid:
-            pass
+    """The column in plain spelling or as numbers, and the decimal marks that it may use. None for text."""
+    with suppress(pa.ArrowInvalid):
+        if any(_POINTED.fullmatch(cell) for cell in sample):
+            return replace(column, cells=pc.cast(column.cells, pa.float64())), {"point"}
+        if pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(column.cells, "-"))).as_py():
+            return replace(column, cells=pc.cast(column.cells, pa.int64())), set()
     fits = {mark: column.matches(pattern) for mark, pattern in NUMBER.items()}
     if not (fits["point"] | fits["comma"]).all():
         cells = pc.utf8_normalize(column.cells, "NFKC")
         for pattern, plain in RESPELLINGS:
             cells = pc.replace_substring_regex(cells, pattern, plain)
-        column = _Column(column.name, cells, column.lines)
+        column = replace(column, cells=cells)
         fits = {mark: column.matches(pattern) for mark, pattern in NUMBER.items()}
     if not _holds(column, fits["point"] | fits["comma"], "number", notes):
         return None
@@ -139,8 +142,8 @@ def _decimal_marks(column: _Column, sample: list[str], notes: list[str]) -> tupl
 
 def _choose_mark(column: _Column, marks: set[str], certain: set[str], setting: str | None) -> str:
     """1,234 follows the setting, or else the table's other columns. With neither, only 1.234 is taken."""
-    if len(marks) == 1:
-        return next(iter(marks))
+    if len(marks) < 2:
+        return next(iter(marks), "point")
     if setting or len(certain) == 1:
         return setting or next(iter(certain))
     doubtful = ~column.matches("[^,.]*" if certain else "[^,]*")
@@ -153,7 +156,7 @@ def _choose_mark(column: _Column, marks: set[str], certain: set[str], setting: s
 
 def _numbers(column: _Column, mark: str) -> np.ndarray:
     cells = column.cells
-    if not pa.types.is_floating(cells.type):
+    if pa.types.is_large_string(cells.type):
         cells = pc.replace_substring_regex(
             cells, f"^\\+|[{'.' if mark == 'comma' else ','}{GROUP_MARKS}]", ""
         )
