@@ -62,7 +62,7 @@ def numbers_of(column: pd.Series) -> np.ndarray:
     if column.dtype.kind in "mM":
         column = (column - column.min()).dt.total_seconds()
     values = column.to_numpy(np.float64, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.where(endless, np.nan, values) if (endless := np.isinf(values)).any() else values
 
 
 def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
@@ -98,7 +98,7 @@ def _reason(frame: pd.DataFrame, name: str) -> str:
         return "empty"
     if len(frame) > 1 and values.min() == values.max():
         return "constant"
-    words, whole = _words(name), bool((values % 1 == 0).all())
+    words, whole = _words(name), bool((values == np.rint(values)).all())
     if _time_rank(name) is not None or _is_unnamed_clock(frame, name, values):
         return "time"
     if not whole:
@@ -154,7 +154,8 @@ def time_column(frame: pd.DataFrame) -> str | None:
     """The best time of arrival, numeric or datetime: one that rises with the rows, and is finest."""
     merits = {}
     for name, column in frame.items():
-        if column.dtype.kind in "iufmM" and _reason(frame, name) == "time":
+        possible = column.dtype.kind in "mM" or _time_rank(name) is not None or _is_unnamed(name)
+        if possible and column.dtype.kind != "b" and _reason(frame, name) == "time":
             values = numbers_of(column)
             values = values[~np.isnan(values)]
             if len(values) > 1 and values.min() < values.max():
@@ -166,7 +167,8 @@ def time_column(frame: pd.DataFrame) -> str | None:
 
 def full_turn(name: str, values: np.ndarray, declared: bool = False) -> float:
     """360 or 2 pi for an angle, else 0. Unless `declared` to be one, it is named and bounded like one."""
-    words, reach, span = set(_words(name)), np.nanmax(abs(values)), np.nanmax(values) - np.nanmin(values)
+    words, low, high = set(_words(name)), np.nanmin(values), np.nanmax(values)
+    reach, span = max(high, -low), high - low
     degrees = bool(words & {"deg", "degree", "degrees"}) or "°" in name
     radians = bool(words & {"rad", "radian", "radians"}) or (not degrees and reach <= 2 * np.pi + 0.01)
     turn = 2 * np.pi if radians else 360.0

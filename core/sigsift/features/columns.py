@@ -66,22 +66,21 @@ class Columns(Features):
         if rows.vectors is not None and not self.columns:
             return _own_vectors(rows.vectors, context)
         names = self._names(rows.frame, context)
-        values = np.column_stack([numbers_of(rows.frame[name]) for name in names])
+        values = np.array([numbers_of(rows.frame[name]) for name in names]).T  # Each column lies together.
         turns = self._turns(names, values)
         values = _filled(values, turns, context)
         spans = spans_of(values, turns)
         shared = self.scaling == "shared" or (self.scaling == "auto" and are_one_space(names, spans))
         sigmas = (np.full_like(spans, spans.max()) if shared else spans) / _SPAN_IN_SIGMAS
-        parts = [_placed(*column) for column in zip(values.T, sigmas, turns, strict=True)]
+        placed = np.vstack([_placed(*column) for column in zip(values.T, sigmas, turns, strict=True)]).T
         extras = {"columns": values, "column_names": np.array(names), "column_periods": turns}
         if (clock := time_column(rows.frame)) is not None:
             extras["times"] = numbers_of(rows.frame[clock])
         for name, turn in zip(names, turns, strict=True):
             if turn:
                 context.progress.note(f"'{name}' wraps around, in {'degrees' if turn == 360 else 'radians'}.")
-        return FeatureSet(
-            principal_components(np.hstack(parts), COMPONENTS), extras | {"column_scales": sigmas}
-        )
+        vectors = np.ascontiguousarray(principal_components(placed, COMPONENTS))
+        return FeatureSet(vectors, extras | {"column_scales": sigmas})
 
     def _names(self, frame: pd.DataFrame, context: Context) -> list[str]:
         if self.columns:
@@ -148,7 +147,7 @@ def _filled(values: np.ndarray, turns: np.ndarray, context: Context) -> np.ndarr
     """With each missing value replaced by the median of its column."""
     if np.isfinite([values.min(), values.max()]).all():
         return values
-    values, missing = values.copy(), ~np.isfinite(values)
+    values, missing = values.copy("K"), ~np.isfinite(values)
     for at in np.flatnonzero(missing.any(axis=0)):
         known = values[~missing[:, at], at]
         middle = np.argsort(unwrapped(known, turns[at]))[len(known) // 2 :][:1]
@@ -160,14 +159,15 @@ def _filled(values: np.ndarray, turns: np.ndarray, context: Context) -> np.ndarr
 
 
 def _placed(values: np.ndarray, sigma: float, turn: float) -> np.ndarray:
-    """(items, 1) in sigmas from the median; for an angle (items, 2), on a circle whose arcs are in sigmas."""
+    """(1, items) in sigmas from the median; for an angle (2, items), on a circle whose arcs are in sigmas."""
     if turn:
         phase = values * (2 * np.pi / turn)
-        points = np.column_stack([np.cos(phase), np.sin(phase)])
-        return (points - points.mean(axis=0)) * (turn / (2 * np.pi) / sigma)
+        points = np.array([np.cos(phase), np.sin(phase)])
+        return (points - points.mean(axis=1, keepdims=True)) * (turn / (2 * np.pi) / sigma)
     offset = (values - np.median(values)) / sigma
-    beyond = np.maximum(abs(offset) - _LINEAR_SIGMAS, 0)
-    return (np.clip(offset, -_LINEAR_SIGMAS, _LINEAR_SIGMAS) + np.sign(offset) * np.log1p(beyond))[:, None]
+    far = np.flatnonzero(abs(offset) > _LINEAR_SIGMAS)
+    offset[far] = np.sign(offset[far]) * (_LINEAR_SIGMAS + np.log1p(abs(offset[far]) - _LINEAR_SIGMAS))
+    return offset[None]
 
 
 def _own_vectors(vectors: np.ndarray, context: Context) -> FeatureSet:
