@@ -47,7 +47,8 @@ class FeatureClassifier(Learner):
         scores, unknown = np.zeros((len(kernels), *targets.shape)), np.zeros(len(rows), bool)
         for done, (kept, out) in enumerate(examples.folds):
             context.progress.step("Training", done, examples.folds.fold.max() + 2)
-            scores[:, out] = kernels[:, out][..., kept] @ _ridge(kernels[:, kept][..., kept], targets[kept])
+            to_kept = kernels.take(np.arange(len(rows))[kept], axis=2)
+            scores[:, out] = to_kept[:, out] @ _ridge(to_kept[:, kept], targets[kept])
             unknown[out] = novelty.outside(apart[np.ix_(out, kept)], codes[kept], known["radii"])
         held = np.flatnonzero(examples.folds.fold >= 0)
         surprises = SURPRISES + _MIXED_SURPRISES * known["mixed"].item()
@@ -85,4 +86,9 @@ def _kernels(apart: np.ndarray, scale: np.ndarray | np.float32) -> np.ndarray:
 
 
 def _ridge(kernels: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(kernels + _NOISE * np.eye(len(targets)), targets)
+    from scipy.linalg import cho_factor, cho_solve
+
+    noise = _NOISE * np.eye(len(targets))
+    # The transpose of a symmetric matrix is itself, in the order that LAPACK needs.
+    factors = (cho_factor((kernel + noise).T, overwrite_a=True, check_finite=False) for kernel in kernels)
+    return np.array([cho_solve(factor, targets, check_finite=False) for factor in factors])
