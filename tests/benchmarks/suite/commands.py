@@ -2,9 +2,13 @@
 
 import shutil
 
+import numpy as np
+from astropy.io import fits
 from sklearn.metrics import adjusted_rand_score
 
 from sigsift import Workspace
+from sigsift.simulate.interferometer import Observing
+from sigsift.simulate.skies import SHAPES, draw_sky
 from tests.benchmarks.suite import files, items
 from tests.benchmarks.suite.exports import ROWS
 from tests.benchmarks.suite.harness import Case, main, sigsift
@@ -52,6 +56,25 @@ def small_export(given):
     return sigsift("export", "set", given.out("csv"), "-w", given.root)
 
 
+def observed(order):
+    sky = draw_sky(order.rng, order.count, next(iter(SHAPES))).pixels
+    array = Observing().array(order.count, int(order.rng.integers(2**31)))
+    fits.writeto(order.folder / "dirty.fits", array.observe(sky, order.rng))
+    fits.writeto(order.folder / "beam.fits", array.beam)
+    return order, sky
+
+
+def restore(observed):
+    order, out = observed[0], observed[0].fresh("restored.fits")
+    arguments = ["dirty.fits", "--psf", "beam.fits", "-o", out, "-w", order.fresh()]
+    return sigsift("restore", *arguments, cwd=order.folder)._replace(output=out)
+
+
+def likeness(observed, measured):
+    restored = fits.getdata(measured.output).ravel()
+    return f"correlation with the sky {np.corrcoef(observed[1].ravel(), restored)[0, 1]:.2f}"
+
+
 CASES = {
     "--help": Case(0, "", lambda order: None, lambda _: sigsift("--help")),
     "inspect": Case(0, "archive", files.psrfits, lambda given: sigsift("inspect", *given.paths, "--json")),
@@ -63,6 +86,7 @@ CASES = {
     "label": later(["label", "set", "labels.csv"], "label"),
     "identify": later(["identify", "set"], "predicted"),
     "apply": later(["apply", "model", "set"], "predicted"),
+    "restore": Case(0, "pixels a side", observed, restore, likeness, least=256, warm_up=False),
 }
 
 if __name__ == "__main__":
