@@ -68,3 +68,7 @@ class Context:
     """For checkpoints and weights. The same inputs get the same folder, also after an interruption."""
     each: Runner = field(default_factory=RUNNER.get)
     """Runs tasks as `in_turn` does, or on a cluster, where a task may be run twice."""
+
+
+def counted(count: int, noun: str = "item") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

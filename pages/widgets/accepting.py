@@ -10,7 +10,7 @@ from pages.widgets.text import literal
 from sigsift.api import Dataset
 from sigsift.jobs.identify import submit_identify
 from sigsift.pipeline import identifying
-from sigsift.pipeline.naming import counted
+from sigsift.progress import counted
 from sigsift.store.predictions import Predictions
 
 _EDGES = np.linspace(0, 1, 51)

@@ -13,7 +13,7 @@ from sigsift.errors import SigSiftError
 from sigsift.pipeline import disputes
 from sigsift.pipeline.cards import telling_views
 from sigsift.pipeline.metadata import metadata
-from sigsift.pipeline.naming import counted
+from sigsift.progress import counted
 
 _ACROSS, _PAGE, _GROUPS, _COLUMNS = 4, 8, 30, 4
 _GAP = 3

@@ -5,7 +5,7 @@ import streamlit as st
 from sigsift.api import Dataset
 from sigsift.exports.selection import Selection, cluster_name
 from sigsift.pipeline.grouping import grouping
-from sigsift.pipeline.naming import counted
+from sigsift.progress import counted
 from sigsift.store.labels import ORIGINS
 from sigsift.store.predictions import load_predictions
 

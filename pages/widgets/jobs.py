@@ -54,7 +54,9 @@ def _follow(ids: list[int]) -> None:
             st.rerun()
         with st.container(border=True):
             row = st.container(horizontal=True, vertical_alignment="bottom")
-            row.progress(job.share, literal(f"{job.title}. {progress_text(job)}"))
+            row.progress(
+                job.share, literal(f"{job.title}. {progress_text(job, session.store().jobs.active())}")
+            )
             if not session.read_only():
                 row.button("Cancel", f"cancel {job.id}", on_click=_cancel, args=[job.id])
             for note in job.report.get("notes", []):

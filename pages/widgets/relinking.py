@@ -6,9 +6,8 @@ from pages.widgets import session
 from pages.widgets.text import literal, show_error
 from sigsift.errors import SigSiftError
 from sigsift.jobs.submitting import submit_run
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.relinking import Trouble, relink, troubled
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.dataset import StoredDataset
 
 _WORDS: dict[Trouble, str] = {"missing": "missing", "changed": "changed", "touched": "with a new date"}

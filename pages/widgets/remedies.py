@@ -14,8 +14,8 @@ from sigsift.errors import SigSiftError
 from sigsift.masks.choices import AUTOMATIC, REMEDIES
 from sigsift.masks.effects import Effect
 from sigsift.pipeline import remedies, remedy_review
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.remedy_review import Preview, Review
+from sigsift.progress import counted
 
 _UNLABELLED = "Without a label"
 _ZAPPED, _FLAGGED, _KEPT = "#d55e00", "rgba(128,128,128,0.6)", "rgba(128,128,128,0.12)"

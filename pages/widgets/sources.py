@@ -10,7 +10,7 @@ from pages.widgets.relinking import relinking_panel
 from pages.widgets.text import literal
 from sigsift.jobs.submitting import submit_run
 from sigsift.methods import settings_of
-from sigsift.pipeline.naming import counted
+from sigsift.progress import counted
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import KINDS
 from sigsift.store.dataset import StoredDataset

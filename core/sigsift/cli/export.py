@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sigsift.cli.common import with_scheduler, with_workspace
+from sigsift.progress import counted
 
 if TYPE_CHECKING:
     from sigsift.api import Workspace
@@ -51,7 +52,6 @@ class _ListingFormats(click.Command):
 @with_scheduler
 def export(workspace: Workspace, dataset: str, out: Path, **options: Any) -> None:
     """Write labels, annotations, masks, training sets, figures or a report."""
-    from sigsift.pipeline.naming import counted
 
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed
     try:

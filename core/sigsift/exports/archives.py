@@ -15,10 +15,9 @@ from sigsift.exports.selection import Selection
 from sigsift.masks.choices import REMEDIES
 from sigsift.masks.effects import Gauge
 from sigsift.masks.remedies import Diagnosis
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.pool import spread
 from sigsift.pipeline.remedies import diagnosed, remedy_of
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.readers.psrfits_fold import read_stored
 from sigsift.readers.source import plain
 from sigsift.signals import Recording, Span

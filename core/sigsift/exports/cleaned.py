@@ -10,8 +10,7 @@ from sigsift.errors import ReadError
 from sigsift.exports.archives import Archive, each_archive
 from sigsift.exports.selection import Selection
 from sigsift.masks.remedies import Diagnosis, Mask
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.readers.folding import rotate
 from sigsift.readers.psrfits_fold import Profiles, per_channel, read_stored
 from sigsift.readers.source import Source, plain

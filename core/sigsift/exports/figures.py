@@ -18,8 +18,7 @@ from sigsift.exports.drawing import GREY, INK, caption
 from sigsift.exports.selection import Selection, cluster_name
 from sigsift.pipeline.cards import card
 from sigsift.pipeline.grouping import NOISE
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.labels import PALETTE
 
 WIDTH_IN = 7.1

@@ -7,8 +7,8 @@ import numpy as np
 from sigsift.clusters.sampling import thinned
 from sigsift.pipeline.agreement import against_truth
 from sigsift.pipeline.grouping import NOISE, grouping
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.suggesting import suggestions
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.runs import Run
 

@@ -11,8 +11,7 @@ from pyarrow import csv
 from sigsift.exports.selection import Selection
 from sigsift.exports.spreadsheet import guard
 from sigsift.pipeline.metadata import EXPORT_COLUMNS
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 
 
 def save_csv(frame: pd.DataFrame, out: Path) -> None:

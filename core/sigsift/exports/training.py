@@ -18,10 +18,9 @@ from sigsift.exports.splits import SPLITS, split
 from sigsift.exports.tables import save_csv
 from sigsift.features.column_roles import numbers_of
 from sigsift.pipeline.analysis import table_of
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.rereading import signals_of
 from sigsift.pipeline.thumbnails import shades
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.files import RowWriter
 from sigsift.store.scratch import scratch
 from sigsift.views import VIEWERS

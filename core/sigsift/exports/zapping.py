@@ -11,8 +11,7 @@ from sigsift.exports.selection import Selection
 from sigsift.masks.bands import persistent_bands, stretches
 from sigsift.masks.choices import AUTOMATIC, REMEDIES
 from sigsift.masks.remedies import Diagnosis, condemned
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.signals import Recording
 
 _ARCHIVES = ("psrfits", "timer")

@@ -11,8 +11,7 @@ from sigsift.confinement import confined, typed_path
 from sigsift.exports import writing
 from sigsift.exports.formats import FORMATS
 from sigsift.exports.selection import Selection
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.files import replacing
 from sigsift.store.jobs import Job

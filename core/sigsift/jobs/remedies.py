@@ -1,8 +1,7 @@
 """Trying the remedies as a background task."""
 
 from sigsift.pipeline import remedy_review
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.workspace import Store
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from sigsift.store.jobs import Job
@@ -24,15 +25,17 @@ def obstacle(workspace: Path) -> str:
     return ""
 
 
-def progress_text(job: Job) -> str:
+def progress_text(job: Job, active: Sequence[Job] = ()) -> str:
+    """`active` are the unfinished jobs, oldest first, by which a waiting one can say what it waits for."""
     report = job.report
+    ahead = [each.title for each in active if each.lane == job.lane and each.id < job.id]
     if job.state == "running":
         left = f", about {duration(report['seconds_left'])} left" if report.get("seconds_left") else ""
         share = f": {job.share:.0%}{left}" if report.get("total") else ""
         return "Cancelling" if job.cancel_asked else f"{report.get('stage') or 'Starting'}{share}"
     result = report.get("result")
     return {
-        "queued": "Waiting for the worker",
+        "queued": f"Waiting for “{ahead[0]}” to end" if ahead else "Starting",
         "done": result if isinstance(result, str) else "Done.",
         "failed": report.get("error", ""),
         "cancelled": "Cancelled. Finished stages are kept.",

@@ -11,7 +11,7 @@ from sigsift.progress import Context
 
 @dataclass(frozen=True)
 class Auto:
-    """t-SNE, which needs no compiling. A table of two columns is plotted as it is."""
+    """t-SNE. A table of two columns is plotted as it is."""
 
     def map(self, vectors: np.ndarray, graph: Graph, context: Context) -> np.ndarray:
         return Tsne().map(vectors, graph, context)

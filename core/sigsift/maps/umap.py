@@ -17,7 +17,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Umap:
-    """UMAP: draws groups tighter and further apart. Its first use on a machine compiles for a minute or two."""
+    """UMAP: draws groups tighter and further apart. Its first use compiles for a minute or two."""
 
     neighbours: Annotated[int, Param("How many neighbours each item keeps near", 3, NEIGHBOURS)] = 15
     min_dist: Annotated[float, Param("How tightly points may pack", 0, 1)] = 0.1

@@ -14,7 +14,7 @@ from sigsift.identify.spreading import Taught, spread
 from sigsift.pipeline import selecting
 from sigsift.pipeline.identifying import Snapshot, check_teachable, geometry, snapshot
 from sigsift.pipeline.metadata import metadata
-from sigsift.pipeline.naming import counted
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE
 

@@ -14,12 +14,11 @@ from sigsift.methods import values_of
 from sigsift.pipeline.analysis import analyse
 from sigsift.pipeline.grouping import NOISE, grouping
 from sigsift.pipeline.loading import current_recipe
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.recipe import Recipe
 from sigsift.pipeline.running import alone
 from sigsift.pipeline.stages import Noting
 from sigsift.pipeline.training import kind_of
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.models import find_model
 from sigsift.store.predictions import Predictions, save_predictions

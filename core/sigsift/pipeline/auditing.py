@@ -9,7 +9,7 @@ import numpy as np
 
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.identifying import identify, refreshed, unseen
-from sigsift.pipeline.naming import counted
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE, ORIGINS
 from sigsift.store.predictions import Predictions, load_predictions, save_predictions

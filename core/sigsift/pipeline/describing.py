@@ -15,7 +15,7 @@ from sigsift.features.base import Features
 from sigsift.methods import build, values_of
 from sigsift.pipeline.pool import spread
 from sigsift.pipeline.survey import unchanged
-from sigsift.progress import Context, Progress
+from sigsift.progress import Context, Progress, counted
 from sigsift.readers import opened
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import Kind, Recording, Span
@@ -207,9 +207,8 @@ def describe_missing(
     )
     numbers = held[wanted[held]]
     if problems:
-        summary = (
-            f"{len(problems)} file(s) could not be read again, and are left out of this run. {problems[0]}"
-        )
+        files = counted(len(problems), "file")
+        summary = f"This run leaves out {files} that could not be read again. {problems[0]}"
         if not len(numbers):
             raise SigSiftError(summary)
         progress.note(summary)

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sigsift.errors import SigSiftError
-from sigsift.pipeline.naming import Editor, Said, counted
+from sigsift.pipeline.naming import Editor, Said
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE, ORIGINS, Labels
 from sigsift.store.opinions import FILES, OWN, SETTLING, Opinions

@@ -8,7 +8,8 @@ import numpy as np
 from sigsift.clusters.levels import Levels, bisect, members_of
 from sigsift.clusters.sampling import thinned
 from sigsift.errors import SigSiftError
-from sigsift.pipeline.naming import Editor, Said, counted
+from sigsift.pipeline.naming import Editor, Said
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.runs import Run, Windowed
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from sigsift.errors import SigSiftError
 from sigsift.exports.names import file_name
-from sigsift.pipeline.naming import counted
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store import contents
 from sigsift.store.contents import is_described, size_of
 from sigsift.store.dataset import StoredDataset

@@ -8,7 +8,8 @@ from sigsift.errors import SigSiftError
 from sigsift.features.graph import Graph
 from sigsift.identify.geometry import Geometry, geometry_of
 from sigsift.identify.spreading import Taught, spread
-from sigsift.pipeline.naming import Editor, Said, counted
+from sigsift.pipeline.naming import Editor, Said
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE, ORIGINS
 from sigsift.store.predictions import Predictions, load_predictions, save_predictions

@@ -8,7 +8,8 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.matching import match
 from sigsift.pipeline.metadata import about, label_table
-from sigsift.pipeline.naming import TAG_SEPARATOR, Editor, counted
+from sigsift.pipeline.naming import TAG_SEPARATOR, Editor
+from sigsift.progress import counted
 from sigsift.readers.tables import plain_text
 
 

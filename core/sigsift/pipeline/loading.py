@@ -21,7 +21,7 @@ from sigsift.pipeline.recipe import Recipe, Request, default_recipe
 from sigsift.pipeline.succession import succeed
 from sigsift.pipeline.survey import Survey, Surveyed, commonest_kind, unchanged
 from sigsift.pipeline.tidying import drop_abandoned_batches
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.readers.options import ReadOptions
 from sigsift.signals import KINDS, Kind
 from sigsift.store.dataset import StoredDataset
@@ -230,7 +230,7 @@ class _Loader:
         )
         if kept := succeed(self.dataset, old, numbers, same_places):
             self.progress.note(
-                f"{source.name}: {kept} labelled item(s) match nothing new, and stay in the dataset."
+                f"{source.name}: nothing new matches {counted(kept, 'labelled item')}, kept in the dataset."
             )
         self.dataset.save_sources([replace(earlier, state="replaced")])
 

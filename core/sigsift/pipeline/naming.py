@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sigsift.errors import SigSiftError
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.labels import NONE, ORIGINS, Action, Labels, Origin
 from sigsift.store.text import MAX_NOTE, clean_name
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TAG_SEPARATOR = ";"
-
-
-def counted(count: int, noun: str = "item") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True)

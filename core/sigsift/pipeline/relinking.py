@@ -11,9 +11,8 @@ import numpy as np
 
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.finding import find_files
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.survey import digest_of, stamp_of
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.sources import SourceFile, sizes_in
 

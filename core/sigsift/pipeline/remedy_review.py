@@ -10,10 +10,10 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.masks.choices import AUTOMATIC, REMEDIES
 from sigsift.masks.effects import Effect, Gauge, effects, suggest
-from sigsift.pipeline.naming import Editor, Said, counted
+from sigsift.pipeline.naming import Editor, Said
 from sigsift.pipeline.pool import spread
 from sigsift.pipeline.remedies import check_folds, diagnosed, members, remedy_of, set_remedy
-from sigsift.progress import Progress
+from sigsift.progress import Progress, counted
 from sigsift.signals import Span
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.files import replacing, save_array

@@ -13,11 +13,10 @@ from sigsift.errors import SigSiftError
 from sigsift.pipeline import metadata
 from sigsift.pipeline.analysis import analyse
 from sigsift.pipeline.loading import Loaded, load
-from sigsift.pipeline.naming import counted
 from sigsift.pipeline.recipe import Request
 from sigsift.pipeline.stages import Noting
 from sigsift.pipeline.tidying import tidy
-from sigsift.progress import Context, Progress
+from sigsift.progress import Context, Progress, counted
 from sigsift.signals import Kind
 from sigsift.simulate import DEMOS, SIMULATORS
 from sigsift.store.dataset import StoredDataset

@@ -5,7 +5,8 @@ import numpy as np
 from sigsift.errors import SigSiftError
 from sigsift.pipeline.contrast import number, span_of
 from sigsift.pipeline.grouping import regroup
-from sigsift.pipeline.naming import Editor, Said, counted
+from sigsift.pipeline.naming import Editor, Said
+from sigsift.progress import counted
 from sigsift.store.dataset import StoredDataset
 from sigsift.store.runs import Run
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sigsift.progress import counted
 from sigsift.readers.colour_maps import from_colour
 from sigsift.readers.cropping import crop_box
 from sigsift.readers.folding import flag_missing
@@ -66,7 +67,7 @@ def pictures(array: Stored, kind: Kind, format: str, options: ReadOptions) -> Re
     shape = array.shape[-3:-1] if colour == -1 else array.shape[-2:]
     check_count(math.prod(shape), MAX_PIXELS, "pixels")
     what = f"colour {kind}" if colour else kind
-    notes = [f"The array is taken as {len(items):,} {what}(s) of {shape[0]} x {shape[1]}."]
+    notes = [f"The array is taken as {counted(len(items), what)} of {shape[0]} x {shape[1]}."]
     if kind == "spectrogram" and not colour:
         notes.append("Its rows are taken as channels, lowest first, and its columns as times.")
         return Recording(
@@ -109,7 +110,7 @@ def folds(array: Stored, format: str) -> Recording:
         return Fold(cube, flag_missing(cube, np.count_nonzero(cube, axis=2) > 0))
 
     note = (
-        f"The array is taken as {len(items):,} fold(s) of {shape[0]} subints, {shape[1]} channels and "
+        f"The array is taken as {counted(len(items), 'fold')} of {shape[0]} subints, {shape[1]} channels and "
         f"{shape[2]} bins. It states no period or frequencies, so it is not dedispersed here."
     )
     return Recording("fold", format, shape, read, {}, items, notes=[note])
@@ -138,7 +139,9 @@ def samples(array: Stored, format: str, options: ReadOptions) -> Recording:
         )
 
     what = "IQ" if pair or array.dtype.kind == "c" else "real"
-    notes = [f"The array is taken as {1 if lone else axes[0]:,} recording(s) of {length:,} {what} samples."]
+    notes = [
+        f"The array is taken as {counted(1 if lone else axes[0], 'recording')} of {length:,} {what} samples."
+    ]
     notes += [] if tuning.sample_rate_hz else [NO_RATE]
     facts = tuning.facts()
     if lone:

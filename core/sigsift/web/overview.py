@@ -30,11 +30,12 @@ def pulse(call: Call) -> dict[str, Any]:
     """Enough to know whether anything has changed, and how the latest run is getting on."""
     jobs = [job for job in app_store().jobs.recent(call.dataset.id) if job.task in ("run", "demo")]
     job = next((job for job in reversed(jobs) if job.active), jobs[0] if jobs else None)
+    text = job and progress_text(job, app_store().jobs.active() if job.state == "queued" else ())
     return {
         "version": call.dataset.ledger.version,
         "revision": call.dataset.revision,
         "run": call.dataset.settings.get("run"),
-        "job": job and {"id": job.id, "state": job.state, "text": progress_text(job), "share": job.share},
+        "job": job and {"id": job.id, "state": job.state, "text": text, "share": job.share},
     }
 
 
