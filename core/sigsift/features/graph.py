@@ -43,7 +43,7 @@ class Graph:
             return sparse.csr_array((n, n))
         scale = np.maximum(distances[:, k // 2], 1e-6 * distances.max() + 1e-12).astype(np.float64)
         weights = np.exp(-(distances**2) / (scale[:, None] * scale[indices])) + 1e-6
-        starts = np.arange(0, (n + 1) * k, k, np.min_scalar_type(-2 * n * k))
+        starts = np.arange(0, (n + 1) * k, k, dtype=np.min_scalar_type(-2 * n * k))
         directed = sparse.csr_array((weights.ravel() / 2, indices.flatten(), starts), shape=(n, n))
         directed.sort_indices()  # so that adding needs no table of all columns
         return directed + directed.T

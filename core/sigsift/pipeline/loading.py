@@ -198,7 +198,7 @@ class _Loader:
             return
         facts = tabulate(result)
         with storing(task.folder):
-            facts.drop(columns="label").to_parquet(task.folder / "facts.parquet")
+            facts.drop(columns="label").to_parquet(task.folder / "facts.parquet", use_dictionary=False)
             flush(task.folder)
         for parent in task.folder.parents[:3]:
             flush_names(parent)
