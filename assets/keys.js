@@ -56,8 +56,9 @@ export function followKeys(model, root, naming, gallery) {
       if (key === "Tab" && !event.shiftKey && naming.complete()) return () => {};
       return key === "Escape" && (() => ((naming.field.value = ""), model.pick(model.picks)));
     }
-    if (!inField && (target.matches("input, textarea, select") || (target.matches("button, a") && (key === " " || key === "Enter")))) return null;
+    if (!inField && target.matches("input:not([type=range]), textarea")) return null;
     if ((event.ctrlKey || event.metaKey) && !event.altKey) return CONTROL[key.toLowerCase()];
+    if (target.matches("[type=range], select") || (target.matches("button, a") && (key === " " || key === "Enter"))) return null;
     const reused = event.altKey ? !event.ctrlKey && naming.keyed(event.code.replace("Digit", "")) : !inField && naming.keyed(key);
     if (reused) return () => naming.name(reused);
     if (!PLAIN[key] && (key.length === 1 || key === "Process" || key === "Dead")) naming.field.focus();

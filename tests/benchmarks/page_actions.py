@@ -135,7 +135,7 @@ def _turn(page, dataset, turn):
 def time_actions(page, dataset, turns=3):
     """For each action, its times in seconds. The first use of each counts."""
     times = defaultdict(list)
-    page.wait_for_function("document.querySelector('[aria-label=\"Colour by\"]').length > 2")
+    page.wait_for_function("document.querySelector('[aria-label=\"Colour by\"]')?.length > 2")
     for turn in range(turns):
         for what, took in _turn(page, dataset, turn):
             times[what].append(took)

@@ -40,6 +40,15 @@ def test_a_button_keeps_the_focus_when_somebody_elses_label_redraws_it(app, page
     expect(split).to_be_focused()
 
 
+def test_undo_works_while_the_slider_has_the_focus(app, page):
+    open_explore(page, app)
+    count = page.locator(".cluster").count()
+    tab_to(page, page.get_by_label("Number of clusters")).press("ArrowRight")
+    expect(page.locator(".cluster")).to_have_count(count + 1)
+    page.keyboard.press("Control+z")
+    expect(page.locator(".cluster")).to_have_count(count)
+
+
 def test_clusters_are_merged_and_named_then_reviewed_and_exported(app, page):
     open_explore(page, app)
     lists_its_keys(page, "Previous or next cluster")
