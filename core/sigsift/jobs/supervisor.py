@@ -52,8 +52,9 @@ class _Lane:
             arguments = str(self._store.root), self._name, str(os.getpid())
             python, environment = _interpreter()
             command = [python, "-P", "-m", "sigsift.jobs.worker", *arguments]
+            # A group of its own keeps Ctrl-C away. In a session of its own, Linux would ignore its priority.
             self._worker = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True
+                command, stdin=subprocess.DEVNULL, env=environment, process_group=0
             )
 
     def stop(self) -> None:

@@ -107,5 +107,5 @@ def work(store: Store, lane: Lane) -> None:
 if __name__ == "__main__":
     end_with(int(sys.argv[3]))
     if hasattr(os, "nice"):
-        os.nice(5)  # so that the app stays responsive while every core computes
+        os.nice(10)  # so that the app stays responsive while every core computes
     work(Store(sys.argv[1]), sys.argv[2])  # type: ignore[arg-type]

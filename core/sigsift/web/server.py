@@ -1,9 +1,11 @@
 """What `app.py` hands to Streamlit: routes, middleware, and what runs alongside the server."""
 
 import contextlib
+import ctypes
 import functools
 import importlib.util
 import os
+import platform
 import socket
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
@@ -23,6 +25,7 @@ from sigsift.web.guard import Guard
 from sigsift.web.login import Login
 from sigsift.web.site import Site, origin_of
 
+_M_ARENA_MAX = -8
 _MEDIA = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
@@ -95,9 +98,16 @@ def _send_at_once() -> None:
                 listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would keep the largest arrays that its thread ever made."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 @contextlib.asynccontextmanager
 async def running() -> AsyncIterator[None]:
     """For as long as the server is up."""
     _send_at_once()
+    _share_one_heap()
     with contextlib.nullcontext() if app_store().db.read_only else supervising(app_store()):
         yield
