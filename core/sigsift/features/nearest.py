@@ -24,7 +24,7 @@ def nearest(vectors: np.ndarray, k: int, seed: int) -> tuple[np.ndarray, np.ndar
     # A squared distance's bits above an index: such numbers sort as the distances do.
     best = np.full((len(vectors), k), _NONE)
     with threadpool_limits(1), ThreadPoolExecutor(_THREADS) as pool:
-        cells, probes = _cells(vectors, 8 + k // 6, np.random.default_rng(seed), pool)
+        cells, probes = _cells(vectors, 5 + k // 4, np.random.default_rng(seed), pool)
         shares = np.array_split(np.concatenate(cells), _THREADS)
         list(pool.map(lambda rows: _search(vectors, rows, cells, probes, best), shares))
     best.sort(axis=1)
@@ -70,12 +70,16 @@ def _cells(
     cells = [part for rows in groups if len(rows) for part in _halved(vectors, rows)]
     centres = np.array([vectors[rows].mean(axis=0) for rows in cells])
     probes = np.empty((len(vectors), min(count, len(cells))), np.int32)
-    for own, rows in enumerate(cells):
-        nearby = np.argsort(((centres - centres[own]) ** 2).sum(axis=1))[: _NEARBY + 1]
-        nearby = np.append(own, nearby[nearby != own])
-        squared = _squared(vectors[rows], centres[nearby])
-        squared[:, 0] = -np.inf
-        probes[rows] = nearby[np.argpartition(squared, (0, probes.shape[1] - 1))[:, : probes.shape[1]]]
+
+    def choose(first: int) -> None:
+        others = probes.shape[1] - 1
+        for own, apart in enumerate(_squared(centres[first : first + _NEARBY], centres), first):
+            apart[own] = np.inf
+            nearby = np.argpartition(apart, reach := min(_NEARBY, len(cells) - 1))[:reach]
+            ranks = np.argpartition(_squared(vectors[cells[own]], centres[nearby]), others - 1)
+            probes[cells[own], 0], probes[cells[own], 1:] = own, nearby[ranks[:, :others]]
+
+    list(pool.map(choose, range(0, len(cells), _NEARBY)))
     return cells, probes
 
 
@@ -94,7 +98,7 @@ def _search(
     """Fill `best` for these rows. Own cells come first, as they leave least to keep from the others."""
     for asked in (probes[rows, :1], probes[rows, 1:]):
         for members, places in zip(cells, _grouped(asked.ravel(), len(cells)), strict=True):
-            _offer(vectors, rows[places // max(1, asked.shape[1])], members, best)
+            _offer(vectors, rows[places // asked.shape[1]], members, best)
     if len(lonely := rows[best[rows, -1] == _NONE]):
         best[lonely] = _NONE
         for members in cells:
