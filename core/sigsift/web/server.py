@@ -25,7 +25,8 @@ from sigsift.web.guard import Guard
 from sigsift.web.login import Login
 from sigsift.web.site import Site, origin_of
 
-_M_ARENA_MAX = -8
+_MALLOC_SETTINGS = {-8: 1, -3: 3 << 20, -1: 16 << 20}
+"""M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD."""
 _MEDIA = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
@@ -98,16 +99,18 @@ def _send_at_once() -> None:
                 listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and each would keep the largest arrays that its thread ever made."""
+def _give_memory_back() -> None:
+    """Arrow and glibc give each thread a heap, which would keep the largest arrays that it ever held."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        for setting, value in _MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 @contextlib.asynccontextmanager
 async def running() -> AsyncIterator[None]:
     """For as long as the server is up."""
     _send_at_once()
-    _share_one_heap()
+    _give_memory_back()
     with contextlib.nullcontext() if app_store().db.read_only else supervising(app_store()):
         yield
