@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigsift.clusters.sampling import thinned as thinned
+from sigsift.clusters.sampling import thinned
 
 _MAX_JOINED = 3000
 """More clusters than this get no coarser levels, which cost their number squared."""

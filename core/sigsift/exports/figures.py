@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
-from sigsift.clusters.levels import members_of, thinned
+from sigsift.clusters.levels import members_of
+from sigsift.clusters.sampling import thinned
 from sigsift.errors import SigSiftError
 from sigsift.exports import drawing
 from sigsift.exports.drawing import GREY, INK, caption
